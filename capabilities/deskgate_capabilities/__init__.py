@@ -1,0 +1,1 @@
+"""What Deskgate offers to agents."""

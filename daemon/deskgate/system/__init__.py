@@ -1,0 +1,1 @@
+"""Everything in the service that differs between Linux, macOS and Windows."""

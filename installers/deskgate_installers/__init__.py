@@ -1,0 +1,1 @@
+"""Sets a machine up to run Deskgate."""

@@ -1,0 +1,22 @@
+"""Waits for a condition. The deadlines only keep a failing test from hanging."""
+
+import asyncio
+import time
+
+PATIENCE = 15
+
+
+async def eventually(condition, what="the condition"):
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        await asyncio.sleep(0.005)
+    return value
+
+
+def wait_until(condition, what="the condition"):
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.02)
+    return value
