@@ -1,0 +1,1 @@
+"""config.toml: its model, and how it is loaded, edited and watched."""

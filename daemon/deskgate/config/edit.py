@@ -1,0 +1,172 @@
+"""The app's own edits of config.toml. They keep comments, line endings and encoding."""
+
+import itertools
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import tomlkit
+from filelock import FileLock
+from tomlkit.items import AoT, InlineTable, Table
+
+from deskgate import storage
+from deskgate.config import load
+from deskgate.config.model import Config, Decision, Rule, Server
+from deskgate.config.problems import ConfigError
+from deskgate.errors import DeskgateError
+from deskgate.locations import Locations
+from deskgate.text import suggestion
+
+STARTER = """\
+# Deskgate applies this file as soon as you save it.
+# A decision is "allow", "ask" or "deny". For example:
+#
+#   [folders.projects]
+#   path = "~/Projects"
+#   read = "allow"
+#   write = "ask"
+#
+#   [clipboard]
+#   read = "deny"
+
+version = 1
+"""
+
+
+class EditError(DeskgateError):
+    """The edit was not made, and the file is as it was."""
+
+
+class ConfigEditor:
+    def __init__(self, locations: Locations) -> None:
+        self._locations = locations
+        self._path = locations.config_file
+
+    def create_if_absent(self) -> None:
+        with self._lock():
+            self._create_if_absent()
+
+    def add_folder(
+        self,
+        path: str | Path,
+        name: str | None = None,
+        read: Decision | None = None,
+        write: Decision | None = None,
+    ) -> str:
+        """Expose a folder and return its name. For one already exposed, set the levels given."""
+        path = os.path.abspath(os.path.expanduser(path))
+        if not os.path.isdir(path):
+            raise EditError(f"{path} is not a folder. Check the path, or create it first.")
+        with self._editing() as (document, config):
+            known = next((n for n, each in config.folders.items() if each.path == path), None)
+            if known and name not in (None, known):
+                raise EditError(f'{path} is already exposed as "{known}".')
+            if not known and name in config.folders:
+                raise EditError(f'A folder named "{name}" exists. Choose another name.')
+            name = known or name or _free_name(os.path.basename(path), config)
+            if not known:
+                _add_table(document, "folders", name, {"path": _portable(path)})
+            for key, level in (("read", read), ("write", write)):
+                if level:
+                    document["folders"][name][key] = level
+        return name
+
+    def remove_folder(self, name: str) -> None:
+        with self._editing() as (document, config):
+            _remove_table(document, "folders", name)
+            for at, rule in reversed(list(enumerate(config.rules))):
+                written = document["rules"][at]
+                if rule.folder == name:
+                    del document["rules"][at]
+                elif rule.path and re.split(r"[/\\]", written["path"])[0] == name:
+                    # It may still matter to an outer folder, so it outlives the name.
+                    written["path"] = _portable(rule.path)
+
+    def add_server(self, name: str, server: Server) -> None:
+        with self._editing() as (document, config):
+            if name in config.servers:
+                raise EditError(f'A server named "{name}" exists. Remove it or choose another.')
+            _add_table(document, "servers", name, msgspec.to_builtins(server))
+
+    def remove_server(self, name: str) -> None:
+        with self._editing() as (document, config):
+            _remove_table(document, "servers", name)
+            for at, rule in reversed(list(enumerate(config.rules))):
+                if rule.caller == f"mdp:{name}":
+                    del document["rules"][at]
+
+    def add_rules(self, rules: Sequence[Rule]) -> None:
+        with self._editing() as (document, config):
+            for rule in rules:
+                if rule not in config.rules:
+                    written = document.setdefault("rules", tomlkit.aot())
+                    table = tomlkit.table() if isinstance(written, AoT) else tomlkit.inline_table()
+                    table.update(msgspec.to_builtins(rule))
+                    written.append(table)
+
+    @contextmanager
+    def _editing(self) -> Iterator[tuple[Any, Config]]:
+        with self._lock():
+            self._create_if_absent()
+            content = load.read(self._path)
+            text, encoding = load.decode(content)
+            original = text.replace("\r\n", "\n") if text.strip() else STARTER
+            config = load.parse(original)
+            document = tomlkit.parse(original)
+            yield document, config
+            edited = tomlkit.dumps(document)
+            if edited == text.replace("\r\n", "\n"):
+                return
+            edited = edited if edited.strip() else STARTER
+            try:
+                load.parse(edited)
+                mark = "\ufeff" if content.startswith("\ufeff".encode(encoding)) else ""
+                newline = "\r\n" if "\r\n" in text else "\n"
+                storage.save(self._path, (mark + edited.replace("\n", newline)).encode(encoding))
+            except ConfigError as error:
+                raise EditError(f"Nothing was changed: {error.message}") from None
+            except (OSError, UnicodeError) as error:
+                raise EditError(f"{self._path} cannot be saved: {error}") from None
+
+    def _create_if_absent(self) -> None:
+        # A dangling link is not absent: the dotfiles it points to may come later.
+        if not os.path.lexists(self._path):
+            storage.save(self._path, STARTER.encode())
+
+    def _lock(self) -> FileLock:
+        self._locations.create()
+        return FileLock(self._locations.run / "config.lock", mode=0o600)
+
+
+def _add_table(document: Any, parent: str, name: str, values: dict[str, Any]) -> None:
+    tables = document.setdefault(parent, tomlkit.table(is_super_table=True))
+    table: Table | InlineTable = (
+        tomlkit.inline_table() if isinstance(tables, InlineTable) else tomlkit.table()
+    )
+    table.update(values)
+    tables[name] = table
+
+
+def _remove_table(document: Any, parent: str, name: str) -> None:
+    names = list(document.get(parent, {}))
+    if name not in names:
+        advice = suggestion(name, names) if names else "There are none."
+        raise EditError(f'"{name}" is not among the {parent}. {advice}')
+    del document[parent][name]
+
+
+def _free_name(wish: str, config: Config) -> str:
+    stem = re.sub(r"\W+", "-", wish.lower()).strip("-") or "folder"
+    candidates = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    return next(name for name in candidates if name not in config.folders)
+
+
+def _portable(path: str) -> str:
+    """With `~` for the home folder, so that the file can be shared between machines."""
+    if Path(path).is_relative_to(Path.home()):
+        return Path("~", Path(path).relative_to(Path.home())).as_posix()
+    return path

@@ -1,0 +1,127 @@
+"""Checks what types cannot, and makes every path absolute."""
+
+import os
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import pathspec
+from msgspec.structs import replace
+
+from deskgate.config.model import Config, Folder, Rule, Server
+from deskgate.config.problems import ConfigError, Key
+from deskgate.mdp import is_loopback
+from deskgate.text import suggestion
+
+_NAME = re.compile(r"[^\s/\\:~.](?:[^/\\:]*[^\s/\\:])?")
+_NARROWINGS = {
+    "path": ("files.read", "files.write"),
+    "folder": ("files.read", "files.write", "processes.run"),
+    "command": ("processes.run",),
+    "network": ("processes.run",),
+    "unconfined": ("processes.run",),
+}
+
+
+def resolve(config: Config) -> Config:
+    folders = {name: _folder(each, ("folders", name)) for name, each in config.folders.items()}
+    servers = {name: _server(each, ("servers", name)) for name, each in config.servers.items()}
+    _refuse_twins("folders", "path", {name: each.path for name, each in folders.items()})
+    # Two connections with one client id would take turns evicting each other.
+    _refuse_twins("servers", "url", {name: each.url for name, each in servers.items()})
+    config = replace(config, folders=folders, servers=servers)
+    rules = tuple(_rule(each, config, ("rules", at)) for at, each in enumerate(config.rules))
+    return replace(config, rules=rules)
+
+
+def _folder(folder: Folder, key: Key) -> Folder:
+    _check_name(key)
+    for pattern in folder.hide:
+        try:
+            pathspec.GitIgnoreSpec.from_lines([pattern])
+        except (ValueError, re.error):
+            message = f"{pattern!r} is not a gitignore pattern. Separate folders with /."
+            raise ConfigError(message, (*key, "hide")) from None
+    return replace(folder, path=_absolute(folder.path, (*key, "path")))
+
+
+def _server(server: Server, key: Key) -> Server:
+    _check_name(key)
+    at_url = (*key, "url")
+    try:
+        url = urlsplit(server.url)
+        valid = url.scheme in ("ws", "wss", "http", "https") and url.hostname and url.port != 0
+    except ValueError:
+        valid = False
+    if not valid:
+        raise ConfigError("write it as ws://HOST:PORT (or wss, http, https).", at_url)
+    if url.username or url.password or "token" in parse_qs(url.query):
+        raise ConfigError(
+            "credentials belong in the keyring, not the URL. Run `deskgate token set NAME` "
+            'and add token = "NAME".',
+            at_url,
+        )
+    if url.scheme in ("ws", "http") and not (server.allow_plaintext or is_loopback(server.url)):
+        raise ConfigError(
+            f"{url.scheme} beyond this machine is not encrypted. "
+            f"Use {url.scheme}s, or set allow_plaintext = true.",
+            at_url,
+        )
+    if server.ca_file:
+        return replace(server, ca_file=_absolute(server.ca_file, (*key, "ca_file")))
+    return server
+
+
+def _rule(rule: Rule, config: Config, key: Key) -> Rule:
+    for name, actions in _NARROWINGS.items():
+        if getattr(rule, name) and rule.action not in actions:
+            raise ConfigError(f"it applies only to {', '.join(actions)}. Remove it.", (*key, name))
+    if rule.caller and not re.fullmatch(r"cli|(mdp|mcp|token):.+", rule.caller):
+        raise ConfigError('write "cli", "mdp:SERVER" or "mcp:CLIENT NAME".', (*key, "caller"))
+    if rule.path:
+        name, _, inside = rule.path.replace(os.sep, "/").partition("/")
+        folder = config.folders.get(name)
+        path = os.path.join(folder.path, inside) if folder else rule.path
+        rule = replace(rule, path=_absolute(path, (*key, "path")))
+    return _deny_rule(rule, config, key) if rule.decision == "deny" else rule
+
+
+def _deny_rule(rule: Rule, config: Config, key: Key) -> Rule:
+    """An allow rule that matches nothing is harmless. A deny rule like that is a hole."""
+    if rule.folder and rule.folder not in config.folders:
+        advice = suggestion(rule.folder, config.folders) if config.folders else "Remove the rule."
+        raise ConfigError(f"there is no such folder. {advice}", (*key, "folder"))
+    callers = [f"mdp:{name}" for name in config.servers]
+    if rule.caller and rule.caller.startswith("mdp:") and rule.caller not in callers:
+        advice = suggestion(rule.caller, callers) if callers else "Remove the rule."
+        raise ConfigError(f"there is no such server. {advice}", (*key, "caller"))
+    if rule.path is None:
+        return rule
+    if "*" in rule.path or "?" in rule.path:
+        raise ConfigError(
+            "a rule takes one file or folder, not a pattern. Patterns go in the folder's `hide`.",
+            (*key, "path"),
+        )
+    return replace(rule, resolved_path=os.path.realpath(rule.path))
+
+
+def _absolute(path: str, key: Key) -> str:
+    # In double quotes "C:\temp" is valid TOML, and holds a tab.
+    if any(character < " " for character in path):
+        raise ConfigError("it holds a control character. Put the path in single quotes.", key)
+    path = os.path.expanduser(path)
+    if not os.path.isabs(path):
+        raise ConfigError(f'"{path}" is not an absolute path. Start it at the root or with ~.', key)
+    return os.path.normpath(path)
+
+
+def _check_name(key: Key) -> None:
+    name = str(key[-1])
+    if not (_NAME.fullmatch(name) and name.isprintable()):
+        raise ConfigError("choose a name without / \\ or : that does not start with . or ~", key)
+
+
+def _refuse_twins(table: str, field: str, values: dict[str, str]) -> None:
+    first_with: dict[str, str] = {}
+    for name, value in values.items():
+        if (first := first_with.setdefault(value, name)) != name:
+            raise ConfigError(f'"{first}" has the same {field}. Keep one.', (table, name, field))

@@ -1,0 +1,97 @@
+"""An immutable snapshot of config.toml. Field names are the file's keys."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+Decision = Literal["allow", "ask", "deny"]
+Action = Literal[
+    "files.read", "files.write",
+    "clipboard.read", "clipboard.write",
+    "processes.list", "processes.kill", "processes.run",
+    "processes.network", "processes.unconfined",
+    "desktop.info", "desktop.notify", "desktop.open", "desktop.screenshot",
+]  # fmt: skip
+Text = Annotated[str, msgspec.Meta(min_length=1)]
+
+DEFAULT_SERVER_URL = "ws://127.0.0.1:47372"
+
+
+class Section(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A table of the file. Fields named `resolved_*` are worked out on loading, not keys."""
+
+
+class Client(Section, frozen=True):
+    id: Text | None = None
+
+
+class Server(Section, frozen=True):
+    url: Text
+    token: Text | None = None
+    ca_file: Text | None = None
+    allow_plaintext: bool = False
+    allow_other_user: bool = False
+    hold_seconds: Annotated[float, msgspec.Meta(gt=0, le=3600)] = 12
+
+
+class Folder(Section, frozen=True):
+    path: Text  # absolute once loaded; links in it are followed at each call
+    read: Decision = "allow"
+    write: Decision = "ask"
+    hide: tuple[str, ...] = ()
+
+
+class Clipboard(Section, frozen=True):
+    read: Decision = "ask"
+    write: Decision = "ask"
+
+
+class Processes(Section, frozen=True):
+    list: Decision = "ask"
+    kill: Decision = "ask"
+    run: Decision = "ask"
+    network: Decision = "ask"
+    unconfined: Decision = "ask"
+
+
+class Desktop(Section, frozen=True):
+    info: Decision = "allow"
+    notify: Decision = "allow"
+    open: Decision = "ask"
+    screenshot: Decision = "ask"
+
+
+class Approvals(Section, frozen=True):
+    expire_seconds: Annotated[float, msgspec.Meta(gt=0, le=86400)] = 300
+
+
+class Rule(Section, frozen=True):
+    decision: Literal["allow", "deny"]
+    action: Action
+    caller: Text | None = None
+    folder: Text | None = None
+    path: Text | None = None  # absolute once loaded
+    command: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)] | None = None
+    network: bool = False
+    unconfined: bool = False
+    resolved_path: str | None = None  # where a deny rule's `path` really leads
+
+
+class Config(Section, frozen=True):
+    version: int = 1
+    client: Client = Client()
+    servers: dict[str, Server] = msgspec.field(default_factory=dict)
+    folders: dict[str, Folder] = msgspec.field(default_factory=dict)
+    clipboard: Clipboard = Clipboard()
+    processes: Processes = Processes()
+    desktop: Desktop = Desktop()
+    approvals: Approvals = Approvals()
+    rules: tuple[Rule, ...] = ()
+
+
+# In force when the file has never loaded: the defaults could be looser than what it says.
+CLOSED = Config(
+    clipboard=Clipboard(read="deny", write="deny"),
+    processes=Processes(list="deny", kill="deny", run="deny", network="deny", unconfined="deny"),
+    desktop=Desktop(info="deny", notify="deny", open="deny", screenshot="deny"),
+)

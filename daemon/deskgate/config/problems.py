@@ -1,0 +1,79 @@
+"""Says what is wrong with a config file, and where."""
+
+import bisect
+import re
+import tomllib
+from typing import Any
+
+from deskgate.errors import DeskgateError
+
+Key = tuple[str | int, ...]
+
+
+class ConfigError(DeskgateError):
+    def __init__(self, message: str, key: Key = (), line: int | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.key = key
+        self.line = line
+
+    def __str__(self) -> str:
+        line = f", line {self.line}" if self.line else ""
+        key = f", {dotted(self.key)}" if self.key else ""
+        return f"config.toml{line}{key}: {self.message}"
+
+
+def dotted(key: Key) -> str:
+    """`("rules", 0, "path")` as `rules[1].path`; people count from one."""
+    parts = (f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in key)
+    return "".join(parts).removeprefix(".")
+
+
+def syntax_error(text: str, error: tomllib.TOMLDecodeError) -> ConfigError:
+    cause, _, place = str(error).rpartition(" (at ")
+    lines = text.rstrip().split("\n")
+    number = int(found[1]) if (found := re.match(r"line (\d+)", place)) else len(lines)
+    line = lines[min(number, len(lines)) - 1]
+    if re.search("[\u201c\u201d\u2018\u2019]", line):
+        remedy = "Use straight quotes, not curly ones."
+    elif odd := re.search(r"[^\S \t\r]|[\u200b-\u200f\ufeff]", line):
+        remedy = f"Retype the line: it holds the invisible character U+{ord(odd[0]):04X}."
+    elif "\\" in line:
+        remedy = r"Put a path with backslashes in single quotes: 'C:\Users'."
+    elif "overwrite" in cause or "twice" in cause:
+        remedy = "It is set twice; keep one."
+    else:
+        remedy = 'Write it as key = "value", or as [section].'
+    key = (named[1],) if (named := re.match(r"\s*([\w.-]+)\s*=", line)) else ()
+    return ConfigError(f"this is not valid TOML ({cause}). {remedy}", key, number)
+
+
+def line_of(text: str, key: Key) -> int | None:
+    """The line that defines `key`, or else its table.
+
+    TOML parsers keep no positions, so find the shortest start of the file that has the key.
+    """
+    lines = text.split("\n")
+
+    def defined_by(number: int) -> bool:
+        # A value may span lines; read on until it is complete.
+        for end in range(number, min(number + 100, len(lines)) + 1):
+            try:
+                return _has(tomllib.loads("\n".join(lines[:end]) + "\n"), key)
+            except tomllib.TOMLDecodeError:
+                continue
+        return False
+
+    if not key:
+        return None
+    number = bisect.bisect_left(range(len(lines) + 1), True, key=defined_by)
+    return number if number <= len(lines) else line_of(text, key[:-1])
+
+
+def _has(value: Any, key: Key) -> bool:
+    try:
+        for part in key:
+            value = value[part]
+    except (LookupError, TypeError):
+        return False
+    return True

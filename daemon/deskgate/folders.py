@@ -1,0 +1,27 @@
+"""Whether exposed folders are there right now."""
+
+import asyncio
+import os
+from collections.abc import Iterable
+
+from deskgate.workers import in_worker
+
+PATIENCE_SECONDS = 1
+
+_looks: dict[str, asyncio.Future[bool]] = {}
+
+
+async def online(paths: Iterable[str]) -> set[str]:
+    """Those of `paths` that are folders. One that does not answer counts as offline."""
+    looks = {path: _look_at(path) for path in paths}
+    if looks:
+        await asyncio.wait(looks.values(), timeout=PATIENCE_SECONDS)
+    return {path for path, look in looks.items() if look.done() and look.result()}
+
+
+def _look_at(path: str) -> asyncio.Future[bool]:
+    # A dead network drive never gives its thread back, so it gets no second one.
+    if path not in _looks:
+        _looks[path] = in_worker(os.path.isdir, path)
+        _looks[path].add_done_callback(lambda _: _looks.pop(path))
+    return _looks[path]

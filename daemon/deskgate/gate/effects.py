@@ -1,0 +1,24 @@
+"""What a call would do, in the terms that policy decides on."""
+
+from typing import Literal
+
+import msgspec
+
+from deskgate.config.model import Action
+
+Risk = Literal["runs_by_itself", "no_undo"]
+
+RISK_WARNINGS: dict[Risk, str] = {
+    "runs_by_itself": "This file runs by itself later, outside Deskgate's control.",
+    "no_undo": "This cannot be undone.",
+}
+
+
+class Effect(msgspec.Struct, frozen=True):
+    action: Action
+    folder: str | None = None  # name of the innermost exposed folder
+    path: str | None = None  # absolute, with every link followed
+    inside: str = ""  # the same path from the folder's root, with "/"; empty for the root
+    tree: bool = False  # the path is a directory, and the call concerns what it holds
+    command: tuple[str, ...] | None = None
+    risk: Risk | None = None  # asks every time, whatever the level, rules and grants allow

@@ -1,0 +1,100 @@
+"""How a capability declares what it offers."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar
+
+from deskgate.catalog import Method
+from deskgate.config.model import Action, Config, Rule
+from deskgate.errors import CallError
+from deskgate.gate import policy
+from deskgate.gate.arguments import Arguments
+from deskgate.gate.effects import Effect
+
+A = TypeVar("A", bound=Arguments)
+Result = dict[str, Any]
+
+
+class Preview(NamedTuple):
+    """The evidence in a prompt, raw. Whatever shows it makes control characters visible."""
+
+    kind: Literal["text", "diff"]
+    text: str
+
+
+class Context(NamedTuple):
+    """What a plan may know of its call."""
+
+    config: Config
+    caller: str
+    grants: Sequence[Rule] = ()
+    call_id: int = 0  # of the call's record in the history
+
+    def decide(self, *effects: Effect) -> policy.Verdict:
+        return policy.decide(self.config, self.grants, self.caller, effects)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A call worked out, with nothing changed yet.
+
+    Like an endpoint's `plan`, `run` and `preview` run on the event loop if they are `async def`,
+    and in a worker thread otherwise.
+    """
+
+    summary: str  # completes "… wants to": "write projects/notes.md"; kept in the history
+    effects: tuple[Effect, ...]
+    run: Callable[[], Result | Awaitable[Result]]
+    preview: Callable[[], Preview | Awaitable[Preview]] | None = None
+    warning: str = ""  # stands out in the prompt
+    # After an approval the call is planned again, and refused if its effects or this differ.
+    target: object = None
+    failure: CallError | None = None
+    failure_reveals: tuple[Effect, ...] = ()
+
+    @classmethod
+    def failing(
+        cls,
+        summary: str,
+        effects: tuple[Effect, ...],
+        failure: CallError,
+        reveals: tuple[Effect, ...],
+    ) -> Self:
+        """A call that cannot work for a reason that is itself worth protecting.
+
+        The caller hears `failure` at once if it is allowed `reveals`, and otherwise only once
+        the person has approved.
+        """
+
+        async def fail() -> Result:
+            raise failure
+
+        return cls(summary, effects, fail, failure=failure, failure_reveals=reveals)
+
+
+@dataclass(frozen=True)
+class Endpoint(Generic[A]):
+    method: Method  # anything but GET is a change, and is in the history before it runs
+    path: str
+    description: str | Callable[[Config], str]
+    arguments: type[A]
+    plan: Callable[[A, Context], Plan | Awaitable[Plan]]
+    needs: tuple[Action, ...] = ()  # left out of the catalog when one is denied to everyone
+    contents: tuple[str, ...] = ()  # arguments that the history keeps only as sizes
+    # A text or list field of the result that the gate cuts at `max_bytes` and keeps for paging.
+    # An endpoint that can continue from a cursor of its own leaves this out.
+    long_field: str | None = None
+    available: bool = True  # False: cannot work on this machine, so left out of the catalog
+
+    def is_offered(self, config: Config) -> bool:
+        return self.available and all(policy.is_open(config, action) for action in self.needs)
+
+
+@dataclass(frozen=True)
+class Capability:
+    endpoints: Sequence[Endpoint[Any]] = ()
+    # Skills and prompts by path. Servers publish them, so they say nothing of this machine.
+    documents: dict[str, str] = field(default_factory=dict)
+    # Blocking. `start` finishes before the first call is taken.
+    start: Callable[[], None] | None = None
+    stop: Callable[[], None] | None = None

@@ -1,0 +1,163 @@
+"""Admits calls, and answers each caller within the time it is willing to wait."""
+
+import asyncio
+from typing import Annotated, Any
+
+from deskgate import limits
+from deskgate.catalog import Invocation
+from deskgate.errors import CallError
+from deskgate.gate import paging
+from deskgate.gate.approvals import Approvals, Approver, Question
+from deskgate.gate.arguments import CursorArguments, about, given_in, validate
+from deskgate.gate.endpoint import Endpoint, Result
+from deskgate.gate.passage import Passage
+from deskgate.gate.policy import Verdict
+from deskgate.gate.settings import Settings, denial
+from deskgate.gate.tickets import Call, Tickets
+from deskgate.history.log import CallLog, record_of, shown_arguments
+
+_TIME_TO_FINISH_SECONDS = 3
+
+
+class WaitArguments(CursorArguments, frozen=True):
+    ticket: Annotated[str, about("From an approval_pending or running answer, or a cut result.")]
+
+
+class Gate:
+    def __init__(self, log: CallLog, approver: Approver | None) -> None:
+        self.settings = Settings()
+        self.approvals = Approvals(approver)
+        self._log = log
+        self._tickets = Tickets()
+        self._unfinished: set[Call] = set()
+
+    async def enter(self, endpoint: Endpoint[Any], invocation: Invocation) -> Result:
+        """Handles a call to any endpoint."""
+        record, caller = record_of(invocation), invocation.caller
+        given = given_in(invocation)
+        record.arguments = shown_arguments(given, endpoint.arguments, endpoint.contents)
+        arguments = validate(endpoint.arguments, given)
+        self.settings.check_not_paused()
+        max_bytes = getattr(arguments, "max_bytes", limits.RESULT_BYTES)
+
+        if endpoint.long_field and (cursor := getattr(arguments, "cursor", None)):
+            ticket, start = paging.read_cursor(cursor)
+            call = self._tickets.find(caller, ticket)
+            if call.endpoint is not endpoint:
+                raise paging.wrong_cursor()
+            return await self._rejoin(call, invocation, start, max_bytes)
+        if earlier := self._tickets.repeated(caller, endpoint, arguments):
+            return await self._rejoin(earlier, invocation, 0, max_bytes)
+
+        self._tickets.check_room(caller)
+        call = Call(endpoint, arguments, caller, record)
+        self._log.hand_over(invocation)
+        passage = Passage(call, self.settings, self.approvals, self._log)
+        call.task = asyncio.create_task(passage.complete())
+        self._unfinished.add(call)
+        call.task.add_done_callback(lambda _: self._note_finished(call))
+        await self._hold(call, invocation.hold_seconds)
+        return self._collect(call, 0, max_bytes)
+
+    async def wait(self, invocation: Invocation) -> Result:
+        """Handles /calls/wait."""
+        arguments = validate(WaitArguments, given_in(invocation))
+        self.settings.check_not_paused()
+        call = self._tickets.find(invocation.caller, arguments.ticket)
+        ticket, start = paging.read_cursor(arguments.cursor or f"{call.ticket}.0")
+        if ticket != call.ticket:
+            raise paging.wrong_cursor()
+        return await self._rejoin(call, invocation, start, arguments.max_bytes)
+
+    def settle_prompts(self, *, allowing: bool) -> None:
+        """Close the prompts that the settings now deny and, if `allowing`, those they allow.
+
+        Only an answer in a prompt may allow: were an edit of the config enough, a command
+        could approve.
+        """
+
+        def decide(question: Question) -> Verdict | None:
+            verdict = self.settings.context(question.caller).decide(*question.effects)
+            settles = verdict.decision == "deny" or (allowing and verdict.decision == "allow")
+            return verdict if settles else None
+
+        self.approvals.settle_decided(decide)
+
+    async def close(self) -> None:
+        """Withdraw what has not started, and give changes under way a moment to finish."""
+        self.settings.paused = True
+        tasks = [call.task for call in self._unfinished]
+        for call in self._unfinished:
+            _withdraw(call)
+        if tasks:
+            await asyncio.wait(tasks, timeout=_TIME_TO_FINISH_SECONDS)
+
+    async def _rejoin(self, call: Call, via: Invocation, start: int, max_bytes: int) -> Result:
+        record = record_of(via)
+        record.summary = f"{'continue' if start else 'wait for'}: {call.record.summary}"
+        record.decision, record.decided_by = "allow", "its ticket"
+        await self._hold(call, via.hold_seconds)
+        # A read that has been denied since is not handed out from memory either.
+        verdict = self.settings.context(call.caller).decide(*call.effects)
+        if verdict.decision == "deny" and call.endpoint.method == "GET":
+            call.collected = True
+            record.decision, record.decided_by = verdict
+            raise denial(verdict)
+        return self._collect(call, start, max_bytes)
+
+    async def _hold(self, call: Call, seconds: float | None) -> None:
+        """Wait for the call to finish, or answer with a ticket when time is up."""
+        self._count_waiter(call, +1)
+        try:
+            await asyncio.wait([call.task], timeout=seconds)
+        except asyncio.CancelledError:
+            if call.ticket is None:  # nobody could ever come back for it
+                _withdraw(call)
+            raise
+        finally:
+            self._count_waiter(call, -1)
+        if call.task.done():
+            return
+        ticket = self._tickets.issue(call)
+        resume = f'Call POST /calls/wait (the tool calls_wait) with ticket "{ticket}"'
+        if call.prompt_id is None:
+            message = f"The call is still running. {resume} for its result."
+            raise CallError("running", message, ticket=ticket)
+        message = f"The person has not answered yet. {resume}; it runs only while you wait."
+        raise CallError("approval_pending", message, ticket=ticket)
+
+    def _collect(self, call: Call, start: int, max_bytes: int) -> Result:
+        call.collected = True
+        if call.task.cancelled():
+            raise CallError("offline", "Deskgate is stopping, and the call was not made.")
+        outcome = call.task.result()
+        if isinstance(outcome, CallError):
+            raise outcome
+        if not isinstance(outcome, paging.LongResult):
+            return outcome
+        page, rest = outcome.page(start, max_bytes)
+        if rest is not None:
+            ticket = self._tickets.issue(call)
+            self._tickets.keep(call)
+            page["next"] = paging.cursor_for(ticket, rest)
+            if call.endpoint.method != "GET":
+                page["ticket"] = ticket
+        return page
+
+    def _count_waiter(self, call: Call, change: int) -> None:
+        call.waiters += change
+        if call.waiters and call.caller_returned:
+            call.caller_returned.set()
+        if call.prompt_id is not None:
+            self.approvals.note_caller_waiting(call.prompt_id, call.waiters > 0)
+
+    def _note_finished(self, call: Call) -> None:
+        self._unfinished.discard(call)
+        if call.task.cancelled():
+            self._log.finish(call.record, "cancelled")
+
+
+def _withdraw(call: Call) -> None:
+    # A change that has started runs to its end, so that the history says what became of it.
+    if not call.started or call.endpoint.method == "GET":
+        call.task.cancel()

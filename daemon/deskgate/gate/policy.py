@@ -1,0 +1,99 @@
+"""Decides a call. Pure: no I/O, no clock."""
+
+import os
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from deskgate.config.model import Action, Config, Decision, Rule
+from deskgate.gate.effects import Effect
+
+_STRICTNESS: dict[Decision, int] = {"allow": 0, "ask": 1, "deny": 2}
+
+
+class Verdict(NamedTuple):
+    decision: Decision
+    by: str  # the setting, rule or grant that decided
+
+
+def decide(
+    config: Config, grants: Sequence[Rule], caller: str, effects: Iterable[Effect]
+) -> Verdict:
+    """The verdict on the strictest effect."""
+    return max(
+        (_decide_effect(config, grants, caller, effect) for effect in effects),
+        key=lambda verdict: _STRICTNESS[verdict.decision],
+        default=Verdict("allow", "needs no permission"),
+    )
+
+
+def is_open(config: Config, action: Action) -> bool:
+    """Whether anyone at all could be allowed `action`."""
+    folders: Iterable[str | None] = config.folders if action.startswith("files.") else [None]
+    # No rule names the empty caller or matches an effect with no path: only blanket ones count.
+    return any(
+        decide(config, (), "", [Effect(action, folder)]).decision != "deny" for folder in folders
+    )
+
+
+def _decide_effect(config: Config, grants: Sequence[Rule], caller: str, effect: Effect) -> Verdict:
+    level = _level(config, effect)
+    if level.decision == "deny":
+        return level
+    allowed_by = None
+    for number, rule in enumerate(config.rules, start=1):
+        if _covers(rule, config, caller, effect):
+            if rule.decision == "deny":
+                return Verdict("deny", f"rule {number}")
+            allowed_by = allowed_by or f"rule {number}"
+    if effect.risk:
+        return Verdict("ask", effect.risk.replace("_", " "))
+    if level.decision == "allow":
+        return level
+    if allowed_by:
+        return Verdict("allow", allowed_by)
+    if any(_covers(grant, config, caller, effect) for grant in grants):
+        return Verdict("allow", "a temporary grant")
+    return level
+
+
+def _level(config: Config, effect: Effect) -> Verdict:
+    section, _, setting = effect.action.partition(".")
+    if section != "files":
+        return Verdict(getattr(getattr(config, section), setting), effect.action)
+    if effect.folder not in config.folders:
+        return Verdict("deny", "no exposed folder")
+    level = getattr(config.folders[effect.folder], setting)
+    return Verdict(level, f"folders.{effect.folder}.{setting}")
+
+
+def _covers(rule: Rule, config: Config, caller: str, effect: Effect) -> bool:
+    return (
+        rule.action == effect.action
+        and rule.caller in (None, caller)
+        and rule.folder in (None, effect.folder)
+        and (rule.command is None or rule.command == (effect.command or ())[: len(rule.command)])
+        and (rule.path is None or _covers_path(rule, config, effect))
+    )
+
+
+def _covers_path(rule: Rule, config: Config, effect: Effect) -> bool:
+    if effect.path is None or effect.folder is None:
+        return False
+    # The folder may be reached through a link, and the rule may use either spelling.
+    paths = [effect.path, path_as_configured(config, effect.folder, effect.inside)]
+    roots = [each for each in (rule.path, rule.resolved_path) if each]
+    if rule.decision == "deny":
+        # Some file systems take "Secret" and "secret" for one name. Denying both is safe.
+        paths, roots = [_folded(each) for each in paths], [_folded(each) for each in roots]
+    return any(
+        path == root or path.startswith(os.path.join(root, "")) for path in paths for root in roots
+    )
+
+
+def path_as_configured(config: Config, folder: str, inside: str) -> str:
+    return os.path.normpath(os.path.join(config.folders[folder].path, inside))
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFD", path).casefold()

@@ -1,0 +1,1 @@
+"""The log of every call: live for the window, and kept in SQLite."""

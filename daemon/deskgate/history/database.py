@@ -1,0 +1,136 @@
+"""The SQLite file behind the history. Blocking; one connection, used from one thread."""
+
+import logging
+import sqlite3
+import time
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
+
+from deskgate.errors import DeskgateError
+from deskgate.history.record import CallRecord
+
+log = logging.getLogger(__name__)
+
+VERSION = 1
+KEPT_DAYS = 90
+KEPT_CALLS = 1_000_000
+
+_COLUMNS = CallRecord.__struct_fields__
+_ARGUMENTS = _COLUMNS.index("arguments")
+_INSERT = f"REPLACE INTO calls ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE calls (
+    id INTEGER PRIMARY KEY, started REAL NOT NULL, caller TEXT NOT NULL,
+    method TEXT NOT NULL, path TEXT NOT NULL, arguments TEXT NOT NULL, summary TEXT NOT NULL,
+    decision TEXT NOT NULL, decided_by TEXT NOT NULL, outcome TEXT NOT NULL,
+    message TEXT NOT NULL, duration_ms REAL, change TEXT
+);
+CREATE INDEX unfinished ON calls (id) WHERE duration_ms IS NULL;
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+
+
+class HistoryError(DeskgateError):
+    pass
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        try:
+            self._connection = _open(path)
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise
+            # Without a history no change may be made, so start a new one and keep the old.
+            aside = f"{path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}"
+            log.error("The history is damaged (%s). Moved it to %s", error, aside)
+            for suffix in ("", "-wal", "-shm"):
+                if Path(f"{path}{suffix}").exists():
+                    Path(f"{path}{suffix}").rename(aside + suffix)
+            self._connection = _open(path)
+
+    def last_id(self) -> int:
+        return int(self._connection.execute("SELECT max(id) FROM calls").fetchone()[0] or 0)
+
+    def mark_interrupted(self) -> None:
+        with self._connection:
+            self._connection.execute(
+                "UPDATE calls SET outcome = 'interrupted', duration_ms = 0 "
+                "WHERE duration_ms IS NULL"
+            )
+
+    def write(self, records: Iterable[CallRecord]) -> None:
+        with self._connection:
+            self._connection.executemany(_INSERT, map(_row, records))
+
+    def prune(self) -> None:
+        # An id is the call's time in microseconds, so age needs no index of its own.
+        oldest = int((time.time() - KEPT_DAYS * 86400) * 1e6)
+        with self._connection:
+            self._connection.execute("DELETE FROM calls WHERE id < ?", (oldest,))
+            self._connection.execute(
+                "DELETE FROM calls WHERE id <= "
+                "(SELECT id FROM calls ORDER BY id DESC LIMIT 1 OFFSET ?)",
+                (KEPT_CALLS,),
+            )
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+def read_latest(path: Path, count: int) -> list[CallRecord]:
+    """The last `count` calls, oldest first. Works whether or not the app is running."""
+    if not path.exists():
+        return []
+    try:
+        with closing(sqlite3.connect(path)) as connection:
+            if not _version(connection):
+                return []
+            query = f"SELECT {', '.join(_COLUMNS)} FROM calls ORDER BY id DESC LIMIT ?"
+            rows = connection.execute(query, (count,)).fetchall()
+    except sqlite3.Error as error:
+        raise HistoryError(f"The history at {path} cannot be read: {error}.") from None
+    records = [CallRecord(*row) for row in reversed(rows)]
+    for record, row in zip(records, reversed(rows), strict=True):
+        record.arguments = msgspec.json.decode(row[_ARGUMENTS])
+    return records
+
+
+def _open(path: Path) -> sqlite3.Connection:
+    path.touch(mode=0o600)
+    connection = sqlite3.connect(path, timeout=2)
+    try:
+        is_new = not _version(connection)
+        # A commit survives a crash of the app, and costs no fsync.
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = NORMAL")
+        if is_new:
+            connection.executescript(_SCHEMA)
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > VERSION:
+        raise HistoryError("a newer Deskgate wrote the history; upgrade to read it")
+    return version
+
+
+def _row(record: CallRecord) -> list[object]:
+    # A file name that is not Unicode holds lone surrogates, which SQLite refuses.
+    row = [
+        value.encode(errors="backslashreplace").decode()
+        if isinstance(value, str) and not value.isascii()
+        else value
+        for value in msgspec.structs.astuple(record)
+    ]
+    row[_ARGUMENTS] = msgspec.json.encode(record.arguments).decode()
+    return row

@@ -1,0 +1,118 @@
+"""Writes records to the database in batches, on a thread of its own."""
+
+import asyncio
+import copy
+import logging
+import sqlite3
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from deskgate.history import database
+from deskgate.history.database import Database, HistoryError
+from deskgate.history.record import CallRecord
+from deskgate.workers import in_worker
+
+log = logging.getLogger(__name__)
+
+BATCH_SECONDS = 0.1
+RETRY_SECONDS = 5
+PRUNE_SECONDS = 3600
+PRUNE_AFTER_WRITES = 10_000
+LONGEST_BACKLOG = 50_000
+
+
+def history_file(data: Path) -> Path:
+    return data / "history.sqlite3"
+
+
+class HistoryStore:
+    def __init__(self, path: Path, on_problem_change: Callable[[], None]) -> None:
+        self.problem: str | None = None
+        self._path = path
+        self._on_problem_change = on_problem_change
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="deskgate-history")
+        self._database: Database | None = None
+        self._backlog: dict[int, CallRecord] = {}
+        self._writing = asyncio.Lock()
+        self._has_backlog = asyncio.Event()
+        self._last_id = 0
+        self._pruned_at = 0.0
+        self._writes_since_pruning = 0
+
+    async def start(self) -> None:
+        await self.flush()
+        self._task = asyncio.create_task(self._write_batches())
+
+    async def stop(self) -> None:
+        await self.flush()
+        self._task.cancel()
+        if self._database:
+            await asyncio.wrap_future(self._thread.submit(self._database.close))
+        self._thread.shutdown(wait=False)
+
+    def next_id(self) -> int:
+        self._last_id = max(self._last_id + 1, time.time_ns() // 1000)
+        return self._last_id
+
+    def put(self, record: CallRecord) -> None:
+        self._backlog[record.id] = record
+        if len(self._backlog) > LONGEST_BACKLOG:  # only while the database is failing
+            del self._backlog[next(iter(self._backlog))]
+        self._has_backlog.set()
+
+    async def flush(self) -> bool:
+        """Commit everything put so far, and say whether that worked."""
+        # Shielded: other calls' records are in the batch too.
+        return await asyncio.shield(self._flush())
+
+    async def latest(self, count: int) -> list[CallRecord]:
+        await self.flush()
+        return await in_worker(database.read_latest, self._path, count)
+
+    async def _write_batches(self) -> None:
+        while True:
+            try:
+                async with asyncio.timeout(PRUNE_SECONDS):
+                    await self._has_backlog.wait()
+            except TimeoutError:
+                pass
+            await asyncio.sleep(RETRY_SECONDS if self.problem else BATCH_SECONDS)
+            await self.flush()
+
+    async def _flush(self) -> bool:
+        async with self._writing:
+            batch, self._backlog = self._backlog, {}
+            self._has_backlog.clear()
+            # Copies, since the gate goes on changing a record while the thread reads it.
+            records = [copy.copy(record) for record in batch.values()]
+            problem = None
+            try:
+                await asyncio.wrap_future(self._thread.submit(self._write, records))
+            except (sqlite3.Error, OSError, HistoryError) as error:
+                problem = f"The history cannot be written ({error}), so changes are refused."
+                self._backlog, later = batch, self._backlog
+                for record in later.values():
+                    self.put(record)
+                self._has_backlog.set()
+            if problem != self.problem:
+                log.warning("%s", problem or "The history is being written again.")
+                self.problem = problem
+                self._on_problem_change()
+            return problem is None
+
+    def _write(self, records: list[CallRecord]) -> None:
+        if self._database is None:
+            opened = Database(self._path)
+            opened.mark_interrupted()
+            self._last_id = max(self._last_id, opened.last_id())  # the clock may have gone back
+            self._database = opened
+        self._database.write(records)
+        self._writes_since_pruning += len(records)
+        if (
+            self._writes_since_pruning >= PRUNE_AFTER_WRITES
+            or time.time() - self._pruned_at >= PRUNE_SECONDS
+        ):
+            self._database.prune()
+            self._pruned_at, self._writes_since_pruning = time.time(), 0

@@ -1,0 +1,158 @@
+"""Secrets, kept in the OS keyring and nowhere else."""
+
+import asyncio
+import re
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, TypeVar
+
+import msgspec
+from filelock import FileLock
+
+from deskgate import storage
+from deskgate.errors import DeskgateError
+from deskgate.locations import Locations
+from deskgate.workers import in_worker
+
+if TYPE_CHECKING:
+    from keyring.backend import KeyringBackend
+
+T = TypeVar("T")
+
+READ_SECONDS: float = 3
+WRITE_SECONDS: float = 60  # the person may be typing the keyring's password
+
+
+class TokenError(DeskgateError):
+    pass
+
+
+class _Index(msgspec.Struct):
+    """Keyrings cannot list their entries."""
+
+    version: int
+    names: list[str]
+
+
+class Tokens:
+    def __init__(self, locations: Locations) -> None:
+        self._locations = locations
+        self._service = f"deskgate{locations.suffix}"
+        self._index_file = locations.data / "tokens.json"
+        self._reads: dict[str, Future[str | None]] = {}
+        self._unlock_refused = False
+
+    async def get(self, name: str) -> str:
+        # An earlier read may still be stuck on a password dialog. Join it, or each retry would
+        # add a dialog and a thread.
+        if name not in self._reads:
+            self._reads[name] = self._start(
+                lambda keyring: keyring.get_password(self._service, name), may_unlock=False
+            )
+        read = self._reads[name]
+        try:
+            token = await _within(READ_SECONDS, read)
+        finally:
+            if read.done():
+                self._reads.pop(name, None)
+        if token is None:
+            raise TokenError(f'The keyring has no token "{name}". Run `deskgate token set {name}`.')
+        return token
+
+    async def set(self, name: str, token: str) -> None:
+        if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+            raise TokenError("A token's name is up to 64 letters, digits, dots, - and _.")
+        if not token:
+            raise TokenError("The token is empty. Nothing was stored.")
+        if not token.isprintable():
+            raise TokenError("The token holds a line break or control character. Paste it again.")
+
+        def store(keyring: "KeyringBackend") -> None:
+            with self._editing_index() as names:
+                keyring.set_password(self._service, name, token)
+                names.append(name)
+
+        await _within(WRITE_SECONDS, self._start(store))
+
+    async def remove(self, name: str) -> None:
+        def delete(keyring: "KeyringBackend") -> None:
+            with self._editing_index() as names:
+                if keyring.get_password(self._service, name) is not None:
+                    keyring.delete_password(self._service, name)
+                elif name not in names:
+                    raise TokenError(f'There is no token "{name}". See `deskgate token list`.')
+                with suppress(ValueError):
+                    names.remove(name)
+
+        await _within(WRITE_SECONDS, self._start(delete))
+
+    async def names(self) -> list[str]:
+        return await in_worker(self._read_index)
+
+    def _start(self, use: Callable[["KeyringBackend"], T], may_unlock: bool = True) -> Future[T]:
+        """On a daemon thread, since a keyring can block for ever and the app must still quit."""
+        future: Future[T] = Future()
+
+        def run() -> None:
+            try:
+                future.set_result(self._use_keyring(use, may_unlock))
+            except Exception as error:
+                future.set_exception(error)
+
+        threading.Thread(target=run, name="deskgate-keyring", daemon=True).start()
+        return future
+
+    def _use_keyring(self, use: Callable[["KeyringBackend"], T], may_unlock: bool) -> T:
+        # Imported here: it is slow, and most people store no token.
+        from keyring.errors import KeyringLocked
+
+        from deskgate.system import keyrings
+
+        try:
+            # Once the person has dismissed the password dialog, retries must not bring it back.
+            if self._unlock_refused and not may_unlock and keyrings.is_still_locked():
+                raise KeyringLocked
+            result = use(keyrings.system_keyring())
+        except KeyringLocked:
+            self._unlock_refused = True
+            raise TokenError("The keyring is locked. Unlock it.") from None
+        except TokenError:
+            raise
+        except Exception as error:  # each backend has its own, undocumented set
+            cause = f"{type(error).__name__}: {error}".rstrip(". ")
+            raise TokenError(f"The keyring is not available ({cause}). {keyrings.REMEDY}") from None
+        self._unlock_refused = False
+        return result
+
+    @contextmanager
+    def _editing_index(self) -> Iterator[list[str]]:
+        self._locations.create()
+        with FileLock(self._locations.run / "tokens.lock", mode=0o600):
+            names = self._read_index()
+            yield names
+            storage.save(self._index_file, msgspec.json.encode(_Index(1, sorted(set(names)))))
+
+    def _read_index(self) -> list[str]:
+        try:
+            index = msgspec.json.decode(self._index_file.read_bytes(), type=_Index)
+        except FileNotFoundError:
+            return []
+        except (OSError, msgspec.DecodeError) as error:
+            message = (
+                f"{self._index_file} cannot be read ({error}). It holds only names: delete it."
+            )
+            raise TokenError(message) from None
+        if index.version != 1:
+            raise TokenError(f"A newer Deskgate wrote {self._index_file}. Upgrade to use it.")
+        return index.names
+
+
+async def _within(seconds: float, future: Future[T]) -> T:
+    waiter = asyncio.wrap_future(future)
+    waiter.add_done_callback(lambda done: done.exception())  # it may fail after the deadline
+    await asyncio.wait([waiter], timeout=seconds)
+    if not waiter.done():
+        raise TokenError("The keyring is not answering. If it asks for its password, unlock it.")
+    return waiter.result()
