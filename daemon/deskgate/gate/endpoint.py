@@ -20,6 +20,7 @@ class Preview(NamedTuple):
 
     kind: Literal["text", "diff"]
     text: str
+    image: bytes | None = None  # PNG or JPEG, shown with the text as its caption
 
 
 class Context(NamedTuple):
@@ -84,6 +85,7 @@ class Endpoint(Generic[A]):
     # A text or list field of the result that the gate cuts at `max_bytes` and keeps for paging.
     # An endpoint that can continue from a cursor of its own leaves this out.
     long_field: str | None = None
+    destructive: bool = True  # of a change; MCP hosts word their own prompts by it
     available: bool = True  # False: cannot work on this machine, so left out of the catalog
 
     def is_offered(self, config: Config) -> bool:

@@ -50,14 +50,13 @@ class Passage:
     async def _carry_out(self) -> Result:
         call = self._call
         context = self._context()
-        result: Result | None
         if inspect.iscoroutinefunction(call.endpoint.plan):
             plan = await call.endpoint.plan(call.arguments, context)
-            verdict, result = self._decide(plan, context), None
+            verdict = self._decide(plan, context)
         else:
             plan, verdict, result = await workers.in_worker(self._plan_and_try, context)
-        if result is not None:
-            return result
+            if result is not None:
+                return result
         approved = verdict.decision == "ask"
         if approved:
             plan = await self._ask(plan, context)
