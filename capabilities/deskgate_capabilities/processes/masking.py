@@ -1,0 +1,59 @@
+"""Hides the secrets that command lines tend to carry."""
+
+import re
+import shlex
+from collections.abc import Sequence
+
+MASK = "***"
+
+_SECRET = (
+    r"(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|cookie|auth(?:orization)?"
+    r"|(?:api|access|private|secret|account|license|auth|[_.-])key|signature|\bsig|\bkey)"
+)
+_VALUE = r"""(?:"[^"]*"?|'[^']*'?|[^\s"']+)"""
+_SECRET_OPTION = re.compile(rf"-(?![\w.-]*no-)[\w.-]*{_SECRET}", re.IGNORECASE)
+_SECRET_ASSIGNMENT = re.compile(rf"([\w.-]*{_SECRET}(?:[_.-]\w+)?=).+", re.IGNORECASE | re.DOTALL)
+# In each, the first group stays and the rest of the match is the secret.
+_WITHIN_TEXT = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(://[^\s/:@]*:)[^\s/]+(?=@)",
+        r"(https?://)[^\s/:@]{16,}(?=@)",
+        r"((?:authorization|cookie): *)[^\"'\n]+",
+        r"(\bbearer +)[^\s\"']+",
+        rf"({_SECRET}(?:[_.-]\w{{1,20}})?(?:=|[\"']?: +|[\"']:))(?!\*\*\*){_VALUE}",
+        rf"((?<!\S)--?[\w.-]{{0,40}}{_SECRET} +)(?!-){_VALUE}",
+        r"((?<!\S)(?:-u|--user|--proxy-user)[ =]?[\"']?[^\s:]{1,100}:)(?!\d+(?!\S))[^\s\"']+",
+        r"(\b)(?-i:(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|xox[a-z]-|hf_|npm_|pypi-|AIza)"
+        r"[\w-]{16,}|A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w.-]{16,})",
+    )
+]
+# Short options mean a password only to certain programs.
+_PASSWORD_OPTIONS = {
+    "mysql": "-p", "mysqldump": "-p", "mysqladmin": "-p", "mariadb": "-p", "mongosh": "-p",
+    "sshpass": "-p", "7z": "-p", "login": "-p", "redis-cli": "-a", "zip": "-P", "unzip": "-P",
+}  # fmt: skip
+_SHORT_PASSWORD = [
+    re.compile(rf"((?<![\w-]){program}(?:\.exe)? (?:[^\n;|&]{{0,300}}? )??{option} ?){_VALUE}")
+    for program, option in _PASSWORD_OPTIONS.items()
+]
+
+
+def masked(text: str) -> str:
+    """A shell line, or any other text, with what looks like a secret replaced."""
+    for pattern in (*_WITHIN_TEXT, *_SHORT_PASSWORD):
+        text = pattern.sub(rf"\1{MASK}", text)
+    return text
+
+
+def masked_command(argv: Sequence[str]) -> str:
+    words = []
+    for before, word in zip(("", *argv), argv, strict=False):
+        if len(before) < 100 and _SECRET_OPTION.fullmatch(before) and not word.startswith("-"):
+            word = MASK
+        elif assignment := _SECRET_ASSIGNMENT.match(word[:200]):
+            word = assignment[1] + MASK
+        else:
+            word = masked(word) if " " in word else word
+        words.append(shlex.quote(word) if not word or " " in word else word)
+    return masked(" ".join(words))
