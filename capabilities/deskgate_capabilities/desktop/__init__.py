@@ -1,0 +1,1 @@
+"""The /desktop endpoints, and what the clipboard shares with them."""

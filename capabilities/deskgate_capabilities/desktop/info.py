@@ -1,0 +1,123 @@
+"""GET /desktop/info."""
+
+import asyncio
+import platform
+import sys
+import time
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from deskgate import folders
+from deskgate.gate.arguments import Arguments
+from deskgate.gate.effects import Effect
+from deskgate.gate.endpoint import Context, Endpoint, Plan, Result
+from deskgate.workers import in_worker
+from deskgate_capabilities.desktop.session import current_session
+
+_CPU_SAMPLE_SECONDS = 0.1
+_MOST_DISKS = 64
+# Packages and disc images, which are always full.
+_IMAGE_FILE_SYSTEMS = ("squashfs", "erofs", "iso9660", "udf")
+
+
+def info_endpoint() -> Endpoint[Arguments]:
+    return Endpoint(
+        "GET",
+        "/desktop/info",
+        "This computer's OS, local time, CPU, memory, disks and battery.",
+        Arguments,
+        _plan,
+        needs=("desktop.info",),
+    )
+
+
+async def _plan(_: Arguments, __: Context) -> Plan:
+    summary = "see this computer's system, CPU, memory, disks and battery"
+    return Plan(summary, (Effect("desktop.info"),), _describe)
+
+
+async def _describe() -> Result:
+    machine, disks = await asyncio.gather(in_worker(_machine), _disks())
+    return {**machine, "disks": disks}
+
+
+def _machine() -> Result:
+    import psutil
+
+    memory, swap = psutil.virtual_memory(), psutil.swap_memory()
+    now = datetime.now().astimezone()
+    machine: Result = {
+        "os": {"name": _os_name(), "platform": sys.platform, "kernel": platform.release()},
+        "desktop": current_session(),
+        "time": now.isoformat(timespec="seconds"),
+        "time_zone": now.tzname(),
+        "uptime_seconds": round(time.time() - psutil.boot_time()),
+        "cpu": {
+            "model": _cpu_model(),
+            "architecture": platform.machine(),
+            "cores": psutil.cpu_count(logical=False),
+            "threads": psutil.cpu_count(),
+            # Without an interval the first answer is always 0.
+            "used_percent": psutil.cpu_percent(_CPU_SAMPLE_SECONDS),
+        },
+        "memory": {
+            "total_bytes": memory.total,
+            "available_bytes": memory.available,
+            "swap_total_bytes": swap.total,
+            "swap_used_bytes": swap.used,
+        },
+        "battery": None,
+    }
+    with suppress(OSError):  # some virtual machines have no list of power supplies
+        if battery := psutil.sensors_battery():
+            machine["battery"] = {
+                "percent": round(battery.percent),
+                "plugged_in": battery.power_plugged,
+                "seconds_left": battery.secsleft if battery.secsleft >= 0 else None,
+            }
+    return machine
+
+
+def _os_name() -> str:
+    if sys.platform == "darwin":
+        return f"macOS {platform.mac_ver()[0]}"
+    with suppress(OSError):
+        return platform.freedesktop_os_release()["PRETTY_NAME"]
+    return f"{platform.system()} {platform.version()}"
+
+
+def _cpu_model() -> str:
+    with suppress(OSError), open("/proc/cpuinfo", encoding="utf-8", errors="replace") as lines:
+        for line in lines:
+            if line.startswith("model name"):
+                return line.partition(":")[2].strip()
+    return platform.processor() or platform.machine()
+
+
+async def _disks() -> list[Result]:
+    mounts = await in_worker(_mounts)
+    answering = await folders.online(mounts)  # a dead drive must not hold up the rest
+    return await in_worker(_usage, [mount for mount in mounts if mount in answering])
+
+
+def _mounts() -> list[str]:
+    import psutil
+
+    by_device: dict[str, str] = {}
+    for partition in sorted(psutil.disk_partitions(), key=lambda each: len(each.mountpoint)):
+        if partition.fstype not in _IMAGE_FILE_SYSTEMS:
+            by_device.setdefault(partition.device, partition.mountpoint)
+    # The root is not listed when it is no physical disk, as in a container.
+    return list(dict.fromkeys([Path(sys.prefix).anchor, *by_device.values()]))[:_MOST_DISKS]
+
+
+def _usage(mounts: list[str]) -> list[Result]:
+    import psutil
+
+    disks = []
+    for mount in mounts:
+        with suppress(OSError):
+            usage = psutil.disk_usage(mount)
+            disks.append({"mount": mount, "total_bytes": usage.total, "free_bytes": usage.free})
+    return disks
