@@ -1,0 +1,60 @@
+import pytest
+
+from deskgate.mdp import ClientInfo, MdpClient, Reconnect
+from tests.support.mdp_server import MdpServer
+from tests.support.waiting import eventually
+
+
+class WatchedClient(MdpClient):
+    """A client that echoes at POST /echo and keeps its events."""
+
+    def __init__(self, url, info=None, **options):
+        self.events = []
+        options.setdefault("reconnect", Reconnect(initial_delay=0.01, max_delay=0.05))
+        options.setdefault("on_event", self.events.append)
+        super().__init__(url, info or ClientInfo("one", "One"), **options)
+        self.expose("/echo", echo, method="POST")
+
+    def seen(self, state):
+        return [event for event in self.events if event.state == state]
+
+    async def reaches(self, state, times=1):
+        await eventually(lambda: len(self.seen(state)) >= times, state)
+        return self.seen(state)[times - 1]
+
+
+async def echo(invocation):
+    return invocation.body
+
+
+@pytest.fixture(params=["ws", "http"])
+def scheme(request):
+    return request.param
+
+
+@pytest.fixture
+async def server(scheme):
+    async with MdpServer(transport=scheme) as server:
+        yield server
+
+
+@pytest.fixture
+async def started():
+    """Starts clients, and stops them after the test."""
+    clients = []
+
+    def start(url, info=None, **options):
+        clients.append(WatchedClient(url, info, **options))
+        clients[-1].start()
+        return clients[-1]
+
+    yield start
+    for client in clients:
+        await client.disconnect()
+
+
+@pytest.fixture
+async def client(server, started):
+    client = started(server.url)
+    await client.reaches("connected")
+    return client
