@@ -1,0 +1,1 @@
+"""Reading, finding and changing files in the exposed folders, with undo."""

@@ -1,0 +1,109 @@
+"""Walks a tree as a caller may see it."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from deskgate.gate.endpoint import Result
+from deskgate_capabilities.files.guard import Place
+from deskgate_capabilities.files.names import shown
+from deskgate_capabilities.files.opening import Directory
+from deskgate_capabilities.files.system import Kind
+
+DEEPEST = 100  # each level holds a descriptor open
+_EXAMPLES = 5
+
+
+class Skipped:
+    """What a walk passed over, by cause. Hidden entries are never among them."""
+
+    def __init__(self) -> None:
+        self._counts: dict[str, int] = {}
+        self._examples: dict[str, list[str]] = {}
+
+    def add(self, cause: str, path: str | None = None) -> None:
+        self._counts[cause] = self._counts.get(cause, 0) + 1
+        if path and len(examples := self._examples.setdefault(cause, [])) < _EXAMPLES:
+            examples.append(shown(path))
+
+    def as_fields(self) -> Result:
+        causes = {
+            cause: {"count": count, "examples": self._examples.get(cause, [])}
+            for cause, count in self._counts.items()
+        }
+        return {"skipped": causes} if causes else {}
+
+
+@dataclass(slots=True)
+class Visit:
+    directory: Directory  # open until the walk has left it
+    place: Place
+    prefix: str  # from the start of the walk to this directory's entries: "" or "src/app/"
+    depth: int  # 1 for the start
+    entries: dict[str, Kind]  # remove a directory from these to stay out of it
+
+
+def readable_tree(start: Place, skipped: Skipped) -> Iterator[Visit]:
+    """Each directory, parents first, without what is hidden or needs a permission of its own."""
+    for visit in _tree(start, skipped):
+        for name in visit.place.notable(visit.entries):
+            child = visit.place.child(name, visit.entries[name] == "directory")
+            if child.hidden:
+                del visit.entries[name]
+            elif (decision := child.decision("files.read")) == "deny":
+                del visit.entries[name]
+                skipped.add("denied")
+            elif decision == "ask" and child.roots != start.roots:
+                del visit.entries[name]
+                skipped.add("needs_own_call", visit.prefix + name)
+        yield visit
+
+
+def exceptions(start: Place) -> Iterator[tuple[Place, Kind]]:
+    """Every entry below `start` that may differ from its directory, for those who must fence it.
+
+    Ask each for `hidden`, `runs_by_itself` and `decision`. Hidden directories are not entered. One
+    that cannot be listed is given as hidden, since nobody knows what it holds.
+    """
+    unlisted: list[Place] = []
+    for visit in _tree(start, Skipped(), unlisted):
+        for name in visit.place.notable(visit.entries):
+            kind = visit.entries[name]
+            child = visit.place.child(name, kind == "directory")
+            if child.hidden:
+                del visit.entries[name]
+            yield child, kind
+    for place in unlisted:
+        place.hidden = True
+        yield place, "directory"
+
+
+def _tree(start: Place, skipped: Skipped, unlisted: list[Place] | None = None) -> Iterator[Visit]:
+    def below(visit: Visit) -> Iterator[Visit]:
+        yield visit
+        for name in sorted(name for name, kind in visit.entries.items() if kind == "directory"):
+            place, path = visit.place.child(name, True), visit.prefix + name
+            cause = "too_deep"
+            if visit.depth < DEEPEST:
+                try:
+                    with visit.directory.enter(name) as inner:
+                        if not _is_private(inner, place):
+                            entries = inner.entries()
+                            yield from below(
+                                Visit(inner, place, f"{path}/", visit.depth + 1, entries)
+                            )
+                            continue
+                except OSError:
+                    pass
+                cause = "unreadable"
+            skipped.add(cause, path)
+            if unlisted is not None:
+                unlisted.append(place)
+
+    with Directory(start.path) as directory:
+        yield from below(Visit(directory, start, "", 1, directory.entries()))
+
+
+def _is_private(directory: Directory, place: Place) -> bool:
+    status = os.stat(directory.path if directory.descriptor is None else directory.descriptor)
+    return place.landmarks.private.includes(status)
