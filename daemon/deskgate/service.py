@@ -42,11 +42,16 @@ class Service:
         self.catalog = Catalog()
         self.status_listeners: Listeners[Status] = Listeners()
         self.catalog_listeners: Listeners[None] = Listeners()
+        self.notice_listeners: Listeners[str] = Listeners()  # what the person should hear at once
+        self.endpoints = [each for capability in capabilities for each in capability.endpoints]
         self._capabilities = capabilities
         self._history = HistoryStore(history_file(locations.data), self._publish_status)
         call_log = CallLog(self._history)
         self.call_listeners = call_log.listeners
         self.catalog.use_invocation_middleware(call_log)
+        call_log.notices.add(self.notice_listeners.tell)
+        for capability in capabilities:
+            capability.notices.add(call_log.add_notice)
         self._gate = Gate(call_log, approver)
         self._gate.approvals.listeners.add(lambda _: self._publish_status())
         self._tokens = Tokens(locations)

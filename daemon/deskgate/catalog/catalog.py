@@ -94,8 +94,8 @@ class Catalog:
         self._middleware = tuple(each for each in self._middleware if each != middleware)
         return self
 
-    def describe(self) -> list[Descriptor]:
-        return [entry.descriptor for entry in self._entries.values() if entry.listed]
+    def describe(self, *, unlisted_too: bool = False) -> list[Descriptor]:
+        return [each.descriptor for each in self._entries.values() if each.listed or unlisted_too]
 
     async def invoke(self, invocation: Invocation) -> Any:
         """The call's result. Calls that cannot be served pass the chain too, to be logged."""

@@ -73,7 +73,7 @@ def validate(kind: type[A], given: dict[str, Any]) -> A:
 
 
 @functools.cache
-def schema_of(kind: Any) -> dict[str, Any]:
+def schema_of(kind: type[Arguments]) -> dict[str, Any]:
     """JSON Schema in the subset that every MCP host accepts: no references, unions or nulls."""
     (root,), definitions = msgspec.json.schema_components([kind], ref_template="{name}")
 

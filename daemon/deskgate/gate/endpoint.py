@@ -8,8 +8,9 @@ from deskgate.catalog import Method
 from deskgate.config.model import Action, Config, Rule
 from deskgate.errors import CallError
 from deskgate.gate import policy
-from deskgate.gate.arguments import Arguments
+from deskgate.gate.arguments import Arguments, schema_of
 from deskgate.gate.effects import Effect
+from deskgate.listeners import Listeners
 
 A = TypeVar("A", bound=Arguments)
 Result = dict[str, Any]
@@ -88,6 +89,10 @@ class Endpoint(Generic[A]):
     destructive: bool = True  # of a change; MCP hosts word their own prompts by it
     available: bool = True  # False: cannot work on this machine, so left out of the catalog
 
+    @property
+    def input_schema(self) -> dict[str, Any]:
+        return schema_of(self.arguments)
+
     def is_offered(self, config: Config) -> bool:
         return self.available and all(policy.is_open(config, action) for action in self.needs)
 
@@ -100,3 +105,6 @@ class Capability:
     # Blocking. `start` finishes before the first call is taken.
     start: Callable[[], None] | None = None
     stop: Callable[[], None] | None = None
+    # For what the person must hear while no call is being answered. Otherwise a result's
+    # `notice` field does the same.
+    notices: Listeners[str] = field(default_factory=Listeners)

@@ -20,7 +20,7 @@ def offer(catalog: Catalog, gate: Gate, capabilities: Sequence[Capability]) -> N
                 partial(gate.enter, endpoint),
                 method=endpoint.method,
                 description=description if isinstance(description, str) else description(config),
-                input_schema=schema_of(endpoint.arguments),
+                input_schema=endpoint.input_schema,
                 listed=endpoint.is_offered(config),
             )
         offered = [endpoint.is_offered(config) for endpoint in capability.endpoints]

@@ -43,7 +43,7 @@ class Passage:
             self._log.finish(record, failure.reason, failure.message)
             return failure.with_traceback(None)  # a ticket must not pin the plan's memory
         record.change = result.get("change")
-        self._log.finish(record, "ok")
+        self._log.finish(record, "ok", result.get("notice", ""))
         field = self._call.endpoint.long_field
         return LongResult(result, field) if field and field in result else result
 
@@ -51,7 +51,7 @@ class Passage:
         call = self._call
         context = self._context()
         if inspect.iscoroutinefunction(call.endpoint.plan):
-            plan = await call.endpoint.plan(call.arguments, context)
+            plan: Plan = await call.endpoint.plan(call.arguments, context)
             verdict = self._decide(plan, context)
         else:
             plan, verdict, result = await workers.in_worker(self._plan_and_try, context)

@@ -25,6 +25,7 @@ class CallLog:
         self._store = store
         # They get the live record at each change: copy it to keep it or pass it to a thread.
         self.listeners: Listeners[CallRecord] = Listeners()
+        self.notices: Listeners[str] = Listeners()
 
     async def __call__(self, invocation: Invocation, call_next: Next) -> Any:
         record = CallRecord(
@@ -62,6 +63,15 @@ class CallLog:
         record.outcome, record.message = outcome, shortened(message, _LONGEST_MESSAGE)
         record.duration_ms = round(max(time.time() - record.started, 0) * 1000, 3)
         self.update(record)
+        if outcome == "ok" and message:
+            self.notices.tell(record.message)
+
+    def add_notice(self, notice: str) -> None:
+        """Log something that the person must hear of, and that belongs to no call."""
+        record = CallRecord(
+            self._store.next_id(), time.time(), "deskgate", "", "", summary="notice"
+        )
+        self.finish(record, "ok", notice)
 
     async def write_ahead(self, record: CallRecord) -> None:
         """Commit the record, or refuse the change that it stands for."""

@@ -1,0 +1,3 @@
+from deskgate_ui.cli.main import main
+
+main()

@@ -1,0 +1,164 @@
+"""The commands that look at, or steer, the running app."""
+
+import json
+import sys
+import time
+from argparse import Namespace
+from typing import Any
+
+from deskgate.errors import CallError, DeskgateError
+from deskgate.hub.quit_marker import mark_quit
+from deskgate.system.run_folder import deskgate_home, run_folder
+from deskgate.text import shortened, visible
+from deskgate_ui.cli import remote
+from deskgate_ui.cli.output import call_line, print_json, print_table
+
+_STATES = {
+    "paused": "paused: every call is refused until `deskgate resume`",
+    "waiting": "waiting for your answer",
+    "trouble": "in trouble",
+    "connected": "connected",
+    "ready": "ready, with no agent connected",
+}
+_TIME_TO_STOP_SECONDS = 15
+
+
+def call(options: Namespace) -> int:
+    try:
+        arguments = _arguments(options.json, options.arguments)
+        answer = remote.reply(
+            "call", method=options.method.upper(), path=options.path, arguments=arguments
+        )
+    except CallError as error:
+        answer = {"ok": False, "error": error.to_json()}
+    print_json(answer, indent=2 if sys.stdout.isatty() else None)
+    return 0 if answer["ok"] else 1
+
+
+def undo(options: Namespace) -> None:
+    arguments = {"change": options.change}
+    result = remote.ask("call", method="POST", path="/files/undo", arguments=arguments)
+    print(f"Undone. To take that back: deskgate undo {result['change']}")
+
+
+def status(options: Namespace) -> int:
+    try:
+        status = remote.ask("status")
+    except remote.NotRunning as error:
+        print(json.dumps({"running": False}) if options.json else error.message)
+        return 1
+    if options.json:
+        print_json(status)
+        return 0
+    print(f"Deskgate is {_STATES[status['state']]} ({status['mode']}, pid {status['pid']}).")
+    sections = {
+        "Problems": [[problem] for problem in status["problems"]],
+        "Folders": [
+            [*folder_row(folder), "" if folder["online"] else "offline"]
+            for folder in status["folders"]
+        ]
+        or [["none; expose one with `deskgate folder add PATH`"]],
+        "MDP servers": [
+            [server["name"], server["url"], server["state"], server["detail"]]
+            for server in status["servers"]
+        ],
+        "MCP hosts": [[host] for host in status["hosts"]],
+        "Config": [[status["config_file"]]],
+    }
+    for title, rows in sections.items():
+        if rows:
+            print(f"{title}:")
+            print_table(rows, indent="  ")
+    return 0
+
+
+def folder_row(folder: dict[str, Any]) -> list[str]:
+    return [folder["name"], folder["path"], f"read: {folder['read']}", f"write: {folder['write']}"]
+
+
+def catalog(options: Namespace) -> None:
+    paths = remote.ask("catalog")
+    if options.json:
+        print_json(paths)
+        return
+    print_table(
+        [each.get("method", "GET"), each["path"], each.get("description", "").partition(". ")[0]]
+        for each in paths
+    )
+
+
+def log(options: Namespace) -> None:
+    def show(records: list[dict[str, Any]]) -> None:
+        for record in records:
+            if options.json:
+                print_json(record)
+            else:
+                print(call_line(record), flush=True)
+
+    try:
+        for answer in remote.replies("log", count=options.lines, follow=options.follow):
+            show(remote.data_of(answer))
+    except remote.NotRunning:
+        show(_stored_calls(options.lines))
+        if options.follow:
+            raise
+
+
+def pause(options: Namespace) -> None:
+    remote.ask("pause", paused=True)
+    print("Paused. Every call is refused until `deskgate resume`.")
+
+
+def resume(options: Namespace) -> None:
+    remote.ask("pause", paused=False)
+    print("Resumed.")
+
+
+def stop(options: Namespace) -> None:
+    from filelock import Timeout
+
+    from deskgate_ui.instance import instance_lock
+
+    lock = instance_lock()
+    # Marked first, so that it also holds against an app that a relay is just starting.
+    mark_quit(run_folder(deskgate_home()))
+    deadline, asked = time.monotonic() + _TIME_TO_STOP_SECONDS, False
+    while time.monotonic() < deadline:
+        try:
+            with lock.acquire(blocking=False):
+                print("Stopped." if asked else "Deskgate is not running.")
+                return
+        except Timeout:
+            asked = remote.tell_if_running("stop") or asked
+            time.sleep(0.02)
+    raise DeskgateError("Deskgate did not stop. End its process; the history will be intact.")
+
+
+def _stored_calls(count: int) -> list[dict[str, Any]]:
+    import msgspec
+
+    from deskgate.history.database import read_latest
+    from deskgate.history.store import history_file
+    from deskgate.locations import Locations
+
+    records = read_latest(history_file(Locations.current().data), count)
+    return [msgspec.to_builtins(record) for record in records]
+
+
+def _arguments(as_json: str | None, pairs: list[str]) -> dict[str, Any]:
+    try:
+        arguments = json.loads(sys.stdin.buffer.read() if as_json == "-" else as_json or "{}")
+    except ValueError as error:
+        raise CallError("invalid", f"--json is not valid JSON: {error}.") from None
+    except RecursionError:
+        raise CallError("too_large", "--json nests too deeply. Flatten it.") from None
+    if not isinstance(arguments, dict):
+        raise CallError("invalid", '--json takes an object, such as {"path": "notes/a.txt"}.')
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise CallError("invalid", f'Write "{visible(shortened(pair))}" as key=value.')
+        if name in arguments:
+            raise CallError("invalid", f'"{name}" is given twice. Give a list as JSON: ["a", "b"].')
+        arguments[name] = value
+    return arguments

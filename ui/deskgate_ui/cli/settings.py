@@ -1,0 +1,131 @@
+"""The commands that change the config and the keyring. They work with the app stopped too."""
+
+import asyncio
+import getpass
+import os
+import sys
+from argparse import Namespace
+from typing import Any
+
+import msgspec
+import webencodings
+
+from deskgate.config import load
+from deskgate.config.edit import ConfigEditor
+from deskgate.config.model import DEFAULT_SERVER_URL, Config, Server
+from deskgate.errors import DeskgateError
+from deskgate.locations import Locations
+from deskgate.tokens import Tokens
+from deskgate_ui.cli import remote
+from deskgate_ui.cli.output import print_json, print_table
+from deskgate_ui.cli.running import folder_row
+
+_LONGEST_TOKEN = 64 * 1024
+
+
+def folder_add(options: Namespace) -> None:
+    name = _editor().add_folder(options.path, options.name, options.read, options.write)
+    folder = _config().folders[name]
+    _put_in_force(
+        f'Exposed {folder.path} as "{name}" (read: {folder.read}, write: {folder.write}).'
+    )
+
+
+def folder_remove(options: Namespace) -> None:
+    path = os.path.abspath(os.path.expanduser(options.name))
+    folders = _config().folders
+    by_path = (name for name, folder in folders.items() if folder.path == path)
+    name = options.name if options.name in folders else next(by_path, options.name)
+    _editor().remove_folder(name)
+    _put_in_force(f'"{name}" is no longer exposed.')
+
+
+def folder_list(options: Namespace) -> None:
+    folders = _named(_config().folders)
+    if options.json:
+        print_json(folders)
+    else:
+        print_table(map(folder_row, folders))
+
+
+def server_add(options: Namespace) -> None:
+    server = Server(
+        url=options.url or DEFAULT_SERVER_URL,
+        token=options.token,
+        ca_file=options.ca_file and os.path.abspath(os.path.expanduser(options.ca_file)),
+        allow_plaintext=options.allow_plaintext,
+        allow_other_user=options.allow_other_user,
+    )
+    _editor().add_server(options.name, server)
+    _put_in_force(
+        f'Added "{options.name}" at {server.url}. '
+        f"Everyone who can reach that server can call Deskgate, as mdp:{options.name}."
+    )
+
+
+def server_remove(options: Namespace) -> None:
+    _editor().remove_server(options.name)
+    _put_in_force(f'Removed "{options.name}".')
+
+
+def server_list(options: Namespace) -> None:
+    servers = _named(_config().servers)
+    if options.json:
+        print_json(servers)
+    else:
+        print_table(
+            [each["name"], each["url"], f"token: {each['token']}" if each["token"] else ""]
+            for each in servers
+        )
+
+
+def token_set(options: Namespace) -> None:
+    asyncio.run(Tokens(Locations.current()).set(options.name, _read_secret(options.name)))
+    remote.tell_if_running("token", name=options.name)
+    print(f'Stored "{options.name}" in the keyring.')
+
+
+def token_remove(options: Namespace) -> None:
+    asyncio.run(Tokens(Locations.current()).remove(options.name))
+    remote.tell_if_running("token", name=options.name)
+    print(f'Removed "{options.name}" from the keyring.')
+
+
+def token_list(options: Namespace) -> None:
+    names = asyncio.run(Tokens(Locations.current()).names())
+    if options.json:
+        print_json(names)
+    else:
+        print_table([name] for name in names)
+
+
+def _read_secret(name: str) -> str:
+    if sys.stdin.isatty():
+        return getpass.getpass(f"Token for {name} (not shown): ").strip()
+    content = sys.stdin.buffer.read(_LONGEST_TOKEN + 1)
+    if len(content) > _LONGEST_TOKEN:
+        raise DeskgateError("The token is over 64 KB. Check what was piped in.")
+    try:
+        text: str = webencodings.decode(content, "utf-8", errors="strict")[0]
+    except UnicodeDecodeError:
+        raise DeskgateError("The token is not UTF-8 text. Check what was piped in.") from None
+    return text.strip()
+
+
+def _editor() -> ConfigEditor:
+    return ConfigEditor(Locations.current())
+
+
+def _config() -> Config:
+    path = Locations.current().config_file
+    return load.load(path) if os.path.lexists(path) else Config()
+
+
+def _named(sections: dict[str, Any]) -> list[dict[str, Any]]:
+    return [{"name": name, **msgspec.structs.asdict(each)} for name, each in sections.items()]
+
+
+def _put_in_force(report: str) -> None:
+    # The watcher would get there too, but a script's next command might come first.
+    remote.tell_if_running("reload")
+    print(report)
