@@ -1,0 +1,191 @@
+import asyncio
+import ctypes
+import logging
+import os
+import socket
+import ssl
+import sys
+
+import pytest
+import trustme
+
+from deskgate.mdp import Auth, ClientInfo, MdpClient, Problem, is_loopback
+from deskgate.mdp.dialer import Dialer
+from deskgate.mdp.http import HttpPool
+from deskgate.system import listeners
+from tests.support.mdp_server import MdpServer
+
+SECRET = Auth(token="s3cret")
+as_root = pytest.mark.skipif(
+    sys.platform != "linux" or os.geteuid() != 0, reason="only root can listen as another user"
+)
+
+
+@pytest.mark.parametrize(
+    "host", ["127.0.0.1", "127.9.9.9", "LocalHost", "[::1]", "[::ffff:7f00:1]"]
+)
+def test_loopback(host):
+    assert is_loopback(f"ws://{host}:1")
+
+
+@pytest.mark.parametrize(
+    "host", ["a.test", "127.0.0.1.a.test", "127.0.0.1@a.test", "0.0.0.0", "[::", "192.0.2.1", ""]
+)
+def test_not_loopback(host):
+    assert not is_loopback(f"ws://{host}:1")
+
+
+@pytest.mark.parametrize("url", ["ftp://localhost", "ws://", "ws://u:s3cret@localhost", "ws://a:x"])
+async def test_an_unusable_url_is_a_problem(url):
+    with pytest.raises(Problem, match="URL is not usable"):
+        await MdpClient(url, ClientInfo("one", "One")).connect()
+
+
+async def test_plaintext_beyond_loopback_needs_consent(scheme):
+    with pytest.raises(Problem, match="allow_plaintext"):
+        await Dialer(f"{scheme}://a.test").prepare()
+    assert await Dialer(f"{scheme}://a.test", allow_plaintext=True).prepare() is None
+
+
+async def test_a_refused_token_can_be_replaced_and_is_never_shown(scheme, started, caplog):
+    caplog.set_level(logging.INFO, "websockets.server")  # the stand-in's side
+    caplog.set_level(logging.DEBUG)
+    async with MdpServer(scheme, token="s3cret") as server:
+        client = started(server.url, auth=Auth(token="s3cret-old"))
+        assert "401" in (await client.reaches("problem")).detail
+        client.set_auth(Auth(token="s3cret\r\nx: y"))
+        await client.reaches("problem", len(client.seen("problem")) + 2)
+        assert "line breaks" in client.status.detail
+        client.set_auth(SECRET)
+        await client.reaches("connected")
+        assert server.authorizations[-1] == "Bearer s3cret"
+        assert server.registrations[0]["auth"] == {"token": "s3cret"}
+    assert "s3cret" not in caplog.text + repr(client.events)
+
+
+async def test_the_cookie_is_fetched_first_and_then_carried(server, started):
+    await started(server.url, auth=SECRET, cookie_auth=True).reaches("connected")
+    first, *later = server.requests
+    assert first[:2] == ("POST", "/mdp/auth")
+    assert {headers["cookie"] for _, _, headers in later} == {"mdp_auth=issued"}
+
+
+@pytest.mark.parametrize("cookie_auth", [False, True])
+async def test_redirects_are_not_followed(server, started, cookie_auth):
+    async with MdpServer(server.transport) as elsewhere:
+        server.redirect_to = elsewhere.url
+        client = started(server.url, auth=SECRET, cookie_auth=cookie_auth)
+        assert "redirect" in (await client.reaches("problem")).detail
+        assert not elsewhere.requests
+
+
+async def test_loopback_ignores_proxies(server, started, monkeypatch):
+    async with MdpServer() as proxy:
+        for name in ("http", "https", "ws", "all"):
+            monkeypatch.setenv(f"{name}_proxy", f"http://127.0.0.1:{proxy.port}")
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        await started(server.url, auth=SECRET, cookie_auth=True).reaches("connected")
+        assert not proxy.requests
+
+
+async def test_tls_needs_the_right_authority(scheme, started, tmp_path):
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    async with MdpServer(scheme, tls=tls) as server:
+        stranger = started(server.url)
+        assert "not trusted" in (await stranger.reaches("problem")).detail
+        await stranger.disconnect()
+        client = started(server.url, ca_file=tmp_path / "ca.pem")
+        assert "ca.pem cannot be read" in (await client.reaches("problem")).detail
+        assert not server.requests
+        authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+        assert (await server.call("POST", "/echo"))["ok"]
+
+
+class Listener:
+    """Listens as another user, and keeps what each connection sends first."""
+
+    def __init__(self, uid, host="127.0.0.1", port=0):
+        self.uid, self.heard = uid, asyncio.Queue()
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        self.socket = self.as_user(
+            lambda: socket.create_server((host, port), family=family, dualstack_ipv6=":" in host)
+        )
+        self.socket.setblocking(False)
+        self.port = self.socket.getsockname()[1]
+
+    def as_user(self, action):
+        # The kernel keeps the uid that made a socket. setfsuid changes it for this thread only.
+        setfsuid = ctypes.CDLL(None).setfsuid
+        setfsuid(self.uid)
+        try:
+            return action()
+        finally:
+            setfsuid(0)
+
+    def accept(self):
+        connection, _ = self.as_user(self.socket.accept)
+        loop = asyncio.get_running_loop()
+
+        def hear():
+            loop.remove_reader(connection)
+            with connection:
+                self.heard.put_nowait(connection.recv(100))
+
+        loop.add_reader(connection, hear)
+
+    def __enter__(self):
+        asyncio.get_running_loop().add_reader(self.socket, self.accept)
+        return self
+
+    def __exit__(self, *_):
+        asyncio.get_running_loop().remove_reader(self.socket)
+        self.socket.close()
+
+
+@as_root
+@pytest.mark.parametrize("cookie_auth", [False, True])
+@pytest.mark.parametrize(("uid", "host"), [(4242, "127.0.0.1"), (65534, "::ffff:127.0.0.1")])
+async def test_another_users_listener_gets_no_byte(scheme, started, uid, host, cookie_auth):
+    with Listener(uid, host) as listener:
+        url = f"{scheme}://127.0.0.1:{listener.port}"
+        client = started(url, auth=SECRET, cookie_auth=cookie_auth)
+        assert "another user" in (await client.reaches("problem")).detail
+        assert await listener.heard.get() == b""
+        await client.disconnect()
+
+
+@as_root
+@pytest.mark.parametrize(("uid", "allowed"), [(33, False), (4242, True)])
+async def test_system_accounts_and_allowed_users_are_spoken_to(scheme, started, uid, allowed):
+    with Listener(uid) as listener:
+        client = started(f"{scheme}://127.0.0.1:{listener.port}", allow_other_user=allowed)
+        assert (await listener.heard.get()).startswith((b"GET ", b"POST "))
+        await client.disconnect()
+
+
+@as_root
+async def test_a_pool_checks_each_connection_it_opens():
+    async with MdpServer("http") as server:
+        pool = await HttpPool.open(Dialer(server.url), SECRET)
+        assert (await pool.request("GET", "/")).status == 404
+    await asyncio.sleep(0.02)
+    with Listener(4242, port=server.port) as listener:
+        with pytest.raises(Problem, match="another user"):
+            await pool.request("GET", "/")
+        assert await listener.heard.get() == b""
+    await pool.close()
+
+
+@as_root
+def test_a_connection_that_is_not_yet_accepted_is_not_trusted():
+    with Listener(4242).socket as listening, socket.create_connection(listening.getsockname()) as s:
+        assert listeners.peer_owner(s.getsockname(), s.getpeername()) != "trusted"
+
+
+async def test_an_unknown_owner_is_refused(server, started, monkeypatch):
+    monkeypatch.setattr(listeners, "peer_owner", lambda *_: "unknown")
+    monkeypatch.setattr("deskgate.mdp.dialer._OWNER_PAUSES", [0])
+    assert "not clear" in (await started(server.url).reaches("problem")).detail
+    assert not server.requests
