@@ -50,5 +50,5 @@ def clipboard_capability(locations: Locations, toolkit: Toolkit | None) -> Capab
 
 def capability_with(locations: Locations, backend: Backend | Unavailable) -> Capability:
     clipboard = backend if isinstance(backend, Unavailable) else Clipboard(backend)
-    endpoints = (read_endpoint(clipboard), write_endpoint(clipboard))
+    endpoints = (read_endpoint(clipboard), write_endpoint(locations, clipboard))
     return Capability(endpoints, {"/clipboard/skill.md": SKILL})

@@ -9,9 +9,9 @@ from deskgate import limits
 from deskgate.errors import CallError
 from deskgate_capabilities.clipboard.backends import Backend
 from deskgate_capabilities.clipboard.formats import Format, formats_among, is_secret
+from deskgate_capabilities.images import LARGEST_IMAGE_BYTES
 
 LARGEST_TEXT_BYTES = limits.LARGEST_RESULT_BYTES
-LARGEST_IMAGE_BYTES = 64 * 1024 * 1024
 
 _READ_SECONDS = 2.5
 _WRITE_SECONDS = 8
@@ -59,7 +59,7 @@ class Clipboard:
         if not offered and format == "text":
             return Clip([])
         if format not in offered:
-            raise not_on_clipboard(format, list(offered))
+            raise _not_on_clipboard(format, list(offered))
         type_name = offered[format]
         most_bytes = LARGEST_IMAGE_BYTES if format == "image" else LARGEST_TEXT_BYTES
         content = await self._backend.read(type_name, most_bytes)
@@ -91,7 +91,7 @@ class Clipboard:
             raise CallError("unavailable", otherwise) from None
 
 
-def not_on_clipboard(format: Format, offered: list[Format]) -> CallError:
+def _not_on_clipboard(format: Format, offered: list[Format]) -> CallError:
     advice = (
         f"It can be read as: {', '.join(offered)}." if offered else "Ask the person to copy it."
     )

@@ -1,8 +1,11 @@
 """The four formats of the clipboard, and the systems' many names for them."""
 
+import ntpath
+import re
+import sys
 from collections.abc import Sequence
 from typing import Literal
-from urllib.parse import urlsplit
+from urllib.parse import unquote
 
 import webencodings
 
@@ -29,6 +32,8 @@ _SECRET_MARKERS = (
     "CanIncludeInClipboardHistory",
     "Clipboard Viewer Ignore",
 )
+
+_FILE_ADDRESS = re.compile(r"^file:(?://([^/\n]*))?(/.*)$", re.IGNORECASE | re.MULTILINE)
 
 
 def is_secret(types: Sequence[str]) -> bool:
@@ -57,16 +62,11 @@ def text_of(content: bytes, type_name: str) -> str:
 
 def paths_in(uri_list: str) -> list[str]:
     """The local files among the addresses, one on each line."""
-    from urllib.request import url2pathname  # slow to import
-
     paths = []
-    for line in uri_list.replace("\r", "\n").replace("\0", "\n").split("\n"):
-        if not line.lower().startswith("file:"):
-            continue
-        try:
-            address = urlsplit(line, allow_fragments=False)
-        except ValueError:
-            continue
-        host = "" if address.netloc.lower() in ("", "localhost") else f"//{address.netloc}"
-        paths.append(url2pathname(host + address.path))
+    for host, path in _FILE_ADDRESS.findall(re.sub(r"[\r\0]", "\n", uri_list)):
+        share = "" if host.lower() in ("", "localhost") else f"//{host}"
+        # A name that is not UTF-8 cannot travel in JSON, so it gets replacement characters.
+        paths.append(share + unquote(path))
+    if sys.platform == "win32":
+        paths = [ntpath.normpath(re.sub(r"^/(?=[A-Za-z]:)", "", path)) for path in paths]
     return paths

@@ -11,6 +11,7 @@ from deskgate.text import visible
 from deskgate.workers import in_worker
 from deskgate_capabilities.clipboard.clipboard import Clip, Clipboard
 from deskgate_capabilities.clipboard.formats import Format, paths_in, text_of
+from deskgate_capabilities.desktop.pictures import picture_reading
 from deskgate_capabilities.desktop.previewed import Reading, reading_plan
 from deskgate_capabilities.desktop.session import Unavailable, required
 
@@ -44,6 +45,8 @@ async def _read(clipboard: Clipboard, arguments: ReadArguments) -> Reading:
 
 def _reading_of(clip: Clip, max_bytes: int) -> Reading:
     result: Result = {"format": clip.format, "formats": clip.offered}
+    if clip.format == "image":
+        return picture_reading(clip.content, "This image is what will be sent.", result)
     text = text_of(clip.content, clip.type_name)
     if clip.format != "files":
         return Reading({**result, "text": text}, Preview("text", text))

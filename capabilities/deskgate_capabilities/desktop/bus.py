@@ -1,5 +1,6 @@
 """A short-lived connection to the D-Bus session bus. Import it on Linux only."""
 
+from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -23,6 +24,8 @@ class BusError(DeskgateError):
 class Bus:
     def __init__(self, connection: Any) -> None:
         self._connection = connection
+        # A signal can overtake the reply that says which one to wait for.
+        self._unread: deque[Any] = deque(maxlen=16)
 
     async def call(
         self,
@@ -42,6 +45,17 @@ class Bus:
             reply = await self._connection.receive()
             if reply.header.fields.get(HeaderFields.reply_serial) == serial:
                 return unwrap_msg(reply)
+            self._unread.append(reply)
+
+    async def listen_for(self, rule: str) -> None:
+        bus = "org.freedesktop.DBus"
+        await self.call(bus, "/org/freedesktop/DBus", bus, "AddMatch", "s", (rule,))
+
+    async def signal_from(self, path: str) -> Any:
+        while True:
+            message = self._unread.popleft() if self._unread else await self._connection.receive()
+            if message.header.fields.get(HeaderFields.path) == path:
+                return message.body
 
 
 @asynccontextmanager
@@ -49,6 +63,6 @@ async def session_bus() -> AsyncIterator[Bus]:
     try:
         async with await open_dbus_connection("SESSION") as connection:
             yield Bus(connection)
-    # jeepney reports an address it cannot use as RuntimeError, and a refused login as ValueError.
-    except (OSError, EOFError, RuntimeError, ValueError, DBusErrorResponse) as error:
+    # jeepney has no error of its own for a missing or unusable address, or a refused login.
+    except (OSError, EOFError, LookupError, RuntimeError, ValueError, DBusErrorResponse) as error:
         raise BusError(str(error)) from error

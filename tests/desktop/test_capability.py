@@ -1,0 +1,60 @@
+import json
+import shutil
+import subprocess
+import sys
+from datetime import UTC, datetime
+
+import psutil
+
+from deskgate.gate.arguments import schema_of
+from deskgate.locations import Locations
+from deskgate_capabilities.clipboard.capability import clipboard_capability
+from deskgate_capabilities.desktop.capability import desktop_capability
+from tests.support.gate import refusal
+
+
+async def test_info_describes_this_machine(serve):
+    before = datetime.now(UTC).replace(microsecond=0)
+    async with serve() as gate:
+        info = await gate.call("GET", "/desktop/info")
+    assert (info["os"]["platform"], info["desktop"]) == (sys.platform, "none")
+    assert before <= datetime.fromisoformat(info["time"]) <= datetime.now(UTC)
+    assert info["cpu"]["threads"] == psutil.cpu_count()
+    assert 0 < info["memory"]["available_bytes"] <= info["memory"]["total_bytes"]
+    assert info["disks"][0]["total_bytes"] == shutil.disk_usage("/").total
+    assert (info["battery"] is None) == (psutil.sensors_battery() is None)
+
+
+async def test_without_a_desktop_only_info_is_listed(serve, monkeypatch):
+    monkeypatch.delenv("DBUS_SESSION_BUS_ADDRESS")
+    async with serve() as gate:
+        listed = repr(gate.service.catalog.describe())
+        assert "/desktop/info" in listed
+        for method, name, arguments in [
+            ("POST", "notify", {"text": "a"}),
+            ("POST", "open", {"url": "https://example.test"}),
+            ("GET", "screenshot", {}),
+        ]:
+            assert f"/desktop/{name}" not in listed
+            error = await refusal(gate.call(method, f"/desktop/{name}", **arguments), "unavailable")
+            assert "start it on their desktop" in error.message
+
+
+def test_the_tools_take_little_of_an_agent_s_context(tmp_path):
+    locations = Locations.under(tmp_path)
+    tools = [
+        {"name": each.path, "description": each.description, "input": schema_of(each.arguments)}
+        for build in (clipboard_capability, desktop_capability)
+        for each in build(locations, None).endpoints
+    ]
+    assert len(tools) == 6
+    assert len(json.dumps(tools, separators=(",", ":"))) < 3000
+
+
+def test_heavy_libraries_wait_for_their_first_use():
+    script = (
+        "import sys, deskgate_capabilities.clipboard.capability,"
+        " deskgate_capabilities.desktop.capability; print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"PIL", "PySide6", "httpx2", "jeepney"} & set(loaded)
