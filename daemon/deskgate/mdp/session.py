@@ -35,7 +35,7 @@ class Session:
         self._registration = registration
         self._invoke = invoke
         self._tasks: set[asyncio.Task[None]] = set()
-        self._room = asyncio.Semaphore(_UNANSWERED)
+        self._room = asyncio.Event()
         self._publishing = asyncio.Lock()  # an older catalog must not overtake a newer one
         self._ended = asyncio.Event()
         self._failure: Exception = failures.Offline("The connection was closed.")
@@ -85,10 +85,12 @@ class Session:
                     await work(*arguments)
             except Exception as error:
                 self._end(error)
+            finally:
+                self._tasks.discard(task)
+                self._room.set()
 
         task = asyncio.create_task(run())
         self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
         return task
 
     def _end(self, failure: Exception) -> None:
@@ -139,6 +141,9 @@ class Session:
 
     async def _read(self) -> None:
         while not self._ended.is_set():
+            while len(self._tasks) >= _UNANSWERED:
+                self._room.clear()
+                await self._room.wait()
             frame = await self._transport.receive()
             self._heard_at = time.monotonic()
             self._heard.set()
@@ -148,22 +153,18 @@ class Session:
                 if (request_id := codec.request_id_in(frame)) is None:
                     log.warning("Dropped a frame of length %d. %s", len(frame), error.message)
                 else:
-                    await self._reply(self._transport.send, codec.encode_error(request_id, error))
+                    self._spawn(self._transport.send, codec.encode_error(request_id, error))
                 continue
             match message:
                 case messages.CallClient():
-                    await self._reply(self._answer, message)
+                    self._spawn(self._answer, message)
                 case messages.Ping(timestamp):
-                    await self._reply(self._send, messages.Pong(timestamp))
+                    self._spawn(self._send, messages.Pong(timestamp))
                 case messages.Pong(timestamp):
                     if timestamp == self._confirmations:
                         self._confirmed.set()
                 case _:
                     log.warning("Dropped a %s, which only clients send.", type(message).__name__)
-
-    async def _reply(self, work: Callable[[*Ts], Awaitable[None]], *arguments: *Ts) -> None:
-        await self._room.acquire()
-        self._spawn(work, *arguments).add_done_callback(lambda _: self._room.release())
 
     async def _answer(self, call: messages.CallClient) -> None:
         try:

@@ -7,7 +7,7 @@ from typing import Any
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.frames import CloseCode, Frame, Opcode
-from websockets.protocol import Event
+from websockets.protocol import Event, State
 
 from deskgate import limits
 from deskgate.catalog import Auth
@@ -15,6 +15,7 @@ from deskgate.mdp import failures
 from deskgate.mdp.dialer import Dialer, is_loopback
 
 _EVICTED = 4000
+_BATCHED_BYTES = 64 * 1024
 
 # At debug level the library would log the Authorization header and every message.
 _wire_log = logging.getLogger(f"{__name__}.wire")
@@ -22,19 +23,45 @@ _wire_log.setLevel(logging.INFO)
 
 
 class _Connection(ClientConnection):
-    """Notes each message's kind, so that we can decode text ourselves.
-
-    The library would close the connection over invalid UTF-8.
-    """
-
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self.kinds: deque[int] = deque()
+        self._kinds: deque[int] = deque()
+        self._batched = 0
+
+    def data_received(self, data: bytes) -> None:
+        self._flush()  # or the library would write the batch piece by piece
+        super().data_received(data)
 
     def process_event(self, event: Event) -> None:
         if isinstance(event, Frame) and event.opcode in (Opcode.TEXT, Opcode.BINARY):
-            self.kinds.append(event.opcode)
+            self._kinds.append(event.opcode)
         super().process_event(event)
+
+    async def receive_leniently(self) -> str | bytes:
+        """Like `recv`, which would close the connection over invalid UTF-8."""
+        frame = await self.recv(decode=False)
+        is_text = self._kinds.popleft() == Opcode.TEXT
+        return frame.decode(errors="surrogateescape") if is_text else frame
+
+    async def send_batched(self, text: bytes) -> None:
+        """Like `send`, but small messages of one turn of the loop share a write.
+
+        The system call is the largest part of a small call's cost.
+        """
+        if self.paused or len(text) > _BATCHED_BYTES or self.state is not State.OPEN:
+            await self.send(text, text=True)
+            return
+        self.protocol.send_text(text)
+        if not self._batched:
+            self.loop.call_soon(self._flush)
+        self._batched += len(text)
+        if self._batched > _BATCHED_BYTES:
+            self._flush()  # the server can start on these while we make the rest
+
+    def _flush(self) -> None:
+        self._batched = 0
+        if batch := b"".join(self.protocol.data_to_send()):
+            self.transport.write(batch)
 
 
 class _CheckedConnect(connect):
@@ -84,18 +111,16 @@ class WebSocketTransport:
     async def send(self, message: bytes) -> None:
         assert self._connection
         try:
-            await self._connection.send(message, text=True)
+            await self._connection.send_batched(message)
         except ConnectionClosed as closed:
             raise _failure_of(closed) from None
 
     async def receive(self) -> str | bytes:
         assert self._connection
         try:
-            frame = await self._connection.recv(decode=False)
+            return await self._connection.receive_leniently()
         except ConnectionClosed as closed:
             raise _failure_of(closed) from None
-        is_text = self._connection.kinds.popleft() == Opcode.TEXT
-        return frame.decode(errors="surrogateescape") if is_text else frame
 
     async def close(self) -> None:
         connection, self._connection = self._connection, None
