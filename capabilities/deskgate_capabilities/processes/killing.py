@@ -25,11 +25,13 @@ class KillArguments(Arguments, frozen=True):
     force: Annotated[bool, about("Give it no chance to clean up.")] = False
 
 
-def plan_kill(pid: int, force: bool) -> Plan:
+def plan_kill(pid: int, force: bool, keepers: set[int]) -> Plan:
     if pid < 2:
         raise CallError("invalid", f"{pid} is not a process that can be ended. Give a pid above 1.")
     if pid == os.getpid():
         raise CallError("denied", "That is Deskgate itself. Only the person can quit it.")
+    if pid in keepers:
+        raise CallError("denied", "That is the part of Deskgate that holds a job. Kill the job.")
     verb = "force-quit" if force else "end"
     # Linux takes a thread's id for its process, Deskgate's included. `pid_exists` does not.
     process = table.find(pid) if psutil.pid_exists(pid) else None

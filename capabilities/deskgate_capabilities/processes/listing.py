@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from deskgate.gate.arguments import CursorArguments, about
 from deskgate.gate.effects import Effect
-from deskgate.gate.endpoint import Context, Plan, Result
+from deskgate.gate.endpoint import Plan, Result
 from deskgate.text import shortened
 from deskgate_capabilities.processes import table
 from deskgate_capabilities.processes.masking import masked_command
@@ -34,7 +34,7 @@ class ListArguments(CursorArguments, frozen=True):
     jobs: Annotated[bool, about("List your own jobs instead.")] = False
 
 
-def plan_list(arguments: ListArguments, context: Context) -> Plan:
+def plan_list(arguments: ListArguments) -> Plan:
     summary = "list processes"
     if arguments.name:
         summary += f' named "{shortened(arguments.name, 60)}"'

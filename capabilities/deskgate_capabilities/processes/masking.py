@@ -1,5 +1,6 @@
 """Hides the secrets that command lines tend to carry."""
 
+import bisect
 import re
 import shlex
 from collections.abc import Sequence
@@ -22,7 +23,7 @@ _WITHIN_TEXT = [
         r"((?:authorization|cookie): *)[^\"'\n]+",
         r"(\bbearer +)[^\s\"']+",
         rf"({_SECRET}(?:[_.-]\w{{1,20}})?(?:=|[\"']?: +|[\"']:))(?!\*\*\*){_VALUE}",
-        rf"((?<!\S)--?[\w.-]{{0,40}}{_SECRET} +)(?!-){_VALUE}",
+        rf"((?<!\S)--?(?!-?no-)[\w.-]{{0,40}}{_SECRET} +)(?!-){_VALUE}",
         r"((?<!\S)(?:-u|--user|--proxy-user)[ =]?[\"']?[^\s:]{1,100}:)(?!\d+(?!\S))[^\s\"']+",
         r"(\b)(?-i:(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|xox[a-z]-|hf_|npm_|pypi-|AIza)"
         r"[\w-]{16,}|A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w.-]{16,})",
@@ -50,10 +51,16 @@ def masked_command(argv: Sequence[str]) -> str:
     words = []
     for before, word in zip(("", *argv), argv, strict=False):
         if len(before) < 100 and _SECRET_OPTION.fullmatch(before) and not word.startswith("-"):
-            word = MASK
+            words.append(MASK)
         elif assignment := _SECRET_ASSIGNMENT.match(word[:200]):
-            word = assignment[1] + MASK
+            words.append(assignment[1] + MASK)
         else:
-            word = masked(word) if " " in word else word
-        words.append(shlex.quote(word) if not word or " " in word else word)
+            words.append(shlex.quote(masked(word)) if not word or " " in word else word)
     return masked(" ".join(words))
+
+
+def up_to_a_secret(argv: tuple[str, ...]) -> tuple[str, ...]:
+    """The program, and its arguments before the first that is masked."""
+    lengths = range(2, len(argv) + 1)
+    clean = bisect.bisect(lengths, False, key=lambda n: MASK in masked_command(argv[:n]))
+    return argv[: clean + 1]

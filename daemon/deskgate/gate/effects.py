@@ -13,6 +13,9 @@ RISK_WARNINGS: dict[Risk, str] = {
     "no_undo": "This cannot be undone.",
 }
 
+# A grant whose command is this and a job's id covers input to that job.
+JOB = "<job>"
+
 
 class Effect(msgspec.Struct, frozen=True):
     action: Action
@@ -20,5 +23,10 @@ class Effect(msgspec.Struct, frozen=True):
     path: str | None = None  # absolute, with every link followed
     inside: str = ""  # the same path from the folder's root, with "/"; empty for the root
     tree: bool = False  # the path is a directory, and the call concerns what it holds
+    # What an allow rule may match. None for a shell line, or a call that sets its environment.
     command: tuple[str, ...] | None = None
     risk: Risk | None = None  # asks every time, whatever the level, rules and grants allow
+    aliases: tuple[str, ...] = ()  # other names of the very program that `command` starts with
+    mentions: tuple[tuple[str, ...], ...] = ()  # every run of words that might be a command
+    job: str | None = None  # the running command that the call sends input to
+    settled: bool = False  # allowed earlier, so only a denial counts now

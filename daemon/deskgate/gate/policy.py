@@ -1,12 +1,13 @@
 """Decides a call. Pure: no I/O, no clock."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from deskgate.config.model import Action, Config, Decision, Rule
-from deskgate.gate.effects import Effect
+from deskgate.gate.effects import JOB, Effect
 
 _STRICTNESS: dict[Decision, int] = {"allow": 0, "ask": 1, "deny": 2}
 
@@ -46,6 +47,8 @@ def _decide_effect(config: Config, grants: Sequence[Rule], caller: str, effect: 
             if rule.decision == "deny":
                 return Verdict("deny", f"rule {number}")
             allowed_by = allowed_by or f"rule {number}"
+    if effect.settled:
+        return Verdict("allow", "allowed earlier")
     if effect.risk:
         return Verdict("ask", effect.risk.replace("_", " "))
     if level.decision == "allow":
@@ -69,12 +72,68 @@ def _level(config: Config, effect: Effect) -> Verdict:
 
 def _covers(rule: Rule, config: Config, caller: str, effect: Effect) -> bool:
     return (
-        rule.action == effect.action
+        _covers_action(rule, effect)
         and rule.caller in (None, caller)
         and rule.folder in (None, effect.folder)
-        and (rule.command is None or rule.command == (effect.command or ())[: len(rule.command)])
+        and _covers_command(rule, effect)
         and (rule.path is None or _covers_path(rule, config, effect))
     )
+
+
+def _covers_action(rule: Rule, effect: Effect) -> bool:
+    if rule.action != "processes.run" or rule.decision == "deny":
+        return rule.action == effect.action
+    return {
+        "processes.run": True,
+        "processes.network": rule.network,
+        "processes.unconfined": rule.unconfined,
+        # Only a command's own effects can match a rule that names a command.
+        "files.read": rule.command is not None,
+        "files.write": rule.command is not None,
+    }.get(effect.action, False)
+
+
+def _covers_command(rule: Rule, effect: Effect) -> bool:
+    if rule.command is None:
+        return True
+    if rule.decision == "deny":
+        lines = (effect.command or (), *effect.mentions)
+        return any(_might_run(rule.command, words) for words in lines)
+    if rule.command[0] == JOB:
+        return rule.command == (JOB, effect.job)
+    return (
+        effect.command is not None
+        and rule.command[0] in (effect.command[0], *effect.aliases)
+        and rule.command[1:] == effect.command[1 : len(rule.command)]
+    )
+
+
+def _might_run(command: tuple[str, ...], words: tuple[str, ...]) -> bool:
+    """Whether the program is named anywhere, with the arguments after it in any order.
+
+    That is wide on purpose: `env git -C . push` must not get past a denial of `git push`.
+    """
+    program = _program_name(command[0])
+    for at, word in enumerate(words):
+        if _program_name(word) == program:
+            return _spelled_out(command[1:]) <= _spelled_out(words[at + 1 :])
+    return False
+
+
+def _program_name(word: str) -> str:
+    name = word.replace("\\", "/").rpartition("/")[2].casefold()
+    return name[:-4] if name.endswith((".exe", ".cmd", ".bat", ".com")) else name
+
+
+def _spelled_out(arguments: tuple[str, ...]) -> set[str]:
+    """With `-rf` as `-r` and `-f`, and `--mode=x` as `--mode` and `x`."""
+    parts = set()
+    for argument in arguments:
+        if re.fullmatch(r"-[A-Za-z]+", argument):
+            parts.update(f"-{letter}" for letter in argument[1:])
+        else:
+            parts.update(argument.split("=", 1) if argument.startswith("--") else [argument])
+    return parts
 
 
 def _covers_path(rule: Rule, config: Config, effect: Effect) -> bool:

@@ -1,0 +1,161 @@
+"""Scans a folder for what a confined command must not read, change or move."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from deskgate.config.model import Action
+from deskgate.locations import Locations
+from deskgate_capabilities.files.guard import Guard, Place
+from deskgate_capabilities.files.links import follow
+from deskgate_capabilities.files.names import is_within, shown
+from deskgate_capabilities.files.place import STRICTNESS
+
+_NAMED_IN_A_NOTICE = 10
+
+
+@dataclass
+class Fences:
+    """Absolute paths without links, all within the folder."""
+
+    unreadable: dict[str, bool] = field(default_factory=dict)  # True for a directory
+    read_only: set[str] = field(default_factory=set)
+    unmovable: set[str] = field(default_factory=set)  # directories that lead to the others
+    running: dict[str, str] = field(default_factory=dict)  # with the target, if it is a link
+    caveat: str = ""
+
+
+def fences_for(guard: Guard, root: Place) -> Fences:
+    """Looks at the whole folder every time: a remembered scan would miss a new secret."""
+    if any(is_within(path, root.path) for path in guard.private.paths):
+        Locations.usual().create()  # or a command could write the config of a later start
+    fences = Fences()
+    for place, is_link in _exceptions(guard, root, lambda path: path not in fences.unreadable):
+        if place.runs_by_itself:
+            fences.running[place.path] = _target(place.path) if is_link else ""
+        if is_link:
+            # Nothing can be mounted on a link, so it is watched, and its target is fenced.
+            if place.runs_by_itself and os.path.exists(target := follow(place.path).real):
+                fences.read_only.add(target)
+        elif place.hidden or _is_stricter(place, root, "files.read"):
+            fences.unreadable[place.path] = place.is_directory
+        elif place.runs_by_itself or _is_stricter(place, root, "files.write"):
+            fences.read_only.add(place.path)
+    _hold_landmarks(guard, root, fences)
+    covered = fences.read_only | fences.unreadable.keys()
+    fences.read_only = {
+        path
+        for path in fences.read_only - fences.unreadable.keys()
+        if is_within(path, root.path) and covered.isdisjoint(_above(path, root.path))
+    }
+    for path in (*fences.unreadable, *fences.read_only, *fences.unmovable):
+        fences.unmovable.update(_above(path, root.path))
+    fences.unmovable.discard(root.path)
+    return fences
+
+
+def notice_of_changes(guard: Guard, root: Place, before: Fences) -> str:
+    """Names the files that run by themselves and were not there before the command."""
+    new: dict[str, str] = {}
+    for place, is_link in _exceptions(guard, root, lambda path: path not in before.unreadable):
+        target = _target(place.path) if is_link else ""
+        is_new = place.runs_by_itself and before.running.get(place.path) != target
+        if is_new and new.keys().isdisjoint(_above(place.path, root.path)):
+            new[place.path] = shown(f"{root.folder}{place.path.removeprefix(root.path)}")
+    if not new:
+        return ""
+    names = sorted(new.values(), key=lambda name: (name.count("/"), name))
+    listed = ", ".join(names[:_NAMED_IN_A_NOTICE])
+    more = f" and {len(names) - _NAMED_IN_A_NOTICE} more" if names[_NAMED_IN_A_NOTICE:] else ""
+    return f"While a command ran, files appeared that can later run by themselves: {listed}{more}."
+
+
+def _exceptions(
+    guard: Guard, root: Place, enters: Callable[[str], bool]
+) -> Iterator[tuple[Place, bool]]:
+    """Each entry that may differ from its directory, parents first, and whether it is a link.
+
+    Unlike the file endpoints' walk this also finds sockets and pipes, which lead to programs
+    outside, and the links among files that run by themselves.
+    """
+    own_inodes = set()
+    for path in guard.private.paths:
+        with suppress(OSError):
+            own_inodes.add(os.stat(path).st_ino)
+    waiting = [root]
+    while waiting:
+        directory = waiting.pop()
+        if not enters(directory.path):
+            continue
+        try:
+            with os.scandir(directory.path) as listing:
+                entries = list(listing)
+        except FileNotFoundError:
+            continue
+        except OSError:  # nobody knows what it holds, and a command could unlock it
+            directory.hidden = directory.runs_by_itself = True
+            yield directory, False
+            continue
+        notable = directory.notable([entry.name for entry in entries])
+        for entry in entries:
+            name = entry.name
+            is_file = entry.is_file(follow_symlinks=False)
+            if is_file and name not in notable and entry.inode() not in own_inodes:
+                continue
+            is_link, is_directory = entry.is_symlink(), entry.is_dir(follow_symlinks=False)
+            place = directory.child(name, is_directory)
+            is_closed = not is_link and _leads_elsewhere(guard, entry)
+            place.hidden |= is_closed
+            if is_closed or name in notable or (is_link and place.runs_by_itself):
+                yield place, is_link
+            if is_directory:
+                waiting.append(place)
+
+
+def _leads_elsewhere(guard: Guard, entry: os.DirEntry[str]) -> bool:
+    try:
+        status = entry.stat(follow_symlinks=False)
+    except OSError:
+        return False
+    is_ordinary = stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)
+    return not is_ordinary or guard.private.includes(status)
+
+
+def _is_stricter(place: Place, root: Place, action: Action) -> bool:
+    return STRICTNESS.index(place.decision(action)) > STRICTNESS.index(root.decision(action))
+
+
+def _hold_landmarks(guard: Guard, root: Place, fences: Fences) -> None:
+    """A link put in place of an exposed folder, or of Deskgate's config, would redirect it."""
+    routes = [each.route() for each in guard.roots]
+    paths = [path for route in routes for path in (route.real, *route.aliases)]
+    for path in (*paths, *guard.private.paths, *guard.private.aliases):
+        above = list(_above(path, root.path))
+        if (
+            not above
+            or not fences.unreadable.keys().isdisjoint([path, *above])
+            or any(map(os.path.islink, above))
+        ):
+            continue
+        if os.path.isdir(path) and not os.path.islink(path):
+            fences.unmovable.add(path)
+        else:  # a link or a gap, which only its directory can protect
+            holder = next(filter(os.path.isdir, above))
+            fences.read_only.add(holder)
+            fences.caveat = (
+                f"{shown(holder)} is read-only because Deskgate's settings lead through "
+                f"{shown(path)}, which is a link or is missing. Tell the person."
+            )
+
+
+def _above(path: str, root: str) -> Iterator[str]:
+    """The directories that hold `path`, from the nearest up to `root`."""
+    while path != root and is_within(path, root):
+        yield (path := os.path.dirname(path))
+
+
+def _target(link: str) -> str:
+    real = follow(link).real
+    return real if os.path.exists(real) else f"{real} (missing)"

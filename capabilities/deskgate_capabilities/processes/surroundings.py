@@ -1,0 +1,122 @@
+"""What a confined command sees outside its folder: the system, toolchains, and a bare home."""
+
+import functools
+import os
+import stat
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from deskgate_capabilities.files.guard import Guard
+from deskgate_capabilities.files.names import is_within
+
+# Not /run, /var or /tmp: a socket stays connectable even where it is read-only.
+SYSTEM = (
+    "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt",
+    "/nix/store", "/gnu/store", "/run/current-system", "/sys/devices/system/cpu",
+)  # fmt: skip
+
+# Under the home folder. Only the parts that hold programs: ~/.cargo has credentials too.
+_TOOLCHAINS = (
+    ".pyenv", ".rye", ".local/lib", ".local/pipx", ".local/share/pipx", ".local/share/uv/python",
+    ".local/share/uv/tools", ".local/share/pypoetry/venv", ".local/share/virtualenvs",
+    ".virtualenvs", ".cache/pypoetry/virtualenvs", "miniconda3", "miniforge3", "anaconda3",
+    "micromamba/envs", ".conda/envs", ".pixi/envs",
+    ".nvm", ".volta", ".local/share/fnm", ".local/share/pnpm", ".bun/bin", ".deno/bin",
+    ".cargo/bin", ".rustup", ".rbenv", ".rvm", ".local/share/gem/ruby", ".sdkman/candidates",
+    ".jdks", ".ghcup", ".opam", ".asdf", ".tool-versions", ".local/share/mise",
+)  # fmt: skip
+# Downloaded packages. With the network they are left out, so that a tool can fill its own.
+_PACKAGE_CACHES = (
+    ".cargo/registry", ".cargo/git/checkouts", "go/pkg/mod", ".m2/repository", ".nuget/packages",
+    ".cache/node/corepack", ".cache/ms-playwright",
+)  # fmt: skip
+_BESIDE_BIN = ("lib", "lib64", "libexec", "include", "pyvenv.cfg")
+
+_GIT_SETTINGS = (
+    r"^(user\.(name|email)|init\.defaultbranch|core\.(autocrlf|eol|excludesfile)"
+    r"|pull\.(rebase|ff))$"
+)
+
+
+def toolchains(guard: Guard, home: str, path: str, *, network: bool) -> list[str]:
+    """Existing paths, none within another, that the person has not put out of reach."""
+    wanted = [f"{home}/{each}" for each in _TOOLCHAINS + (() if network else _PACKAGE_CACHES)]
+    for folder in map(os.path.normpath, path.split(os.pathsep)):
+        prefix, name = os.path.split(folder)
+        wanted.append(folder)
+        if name == "bin" and prefix not in (home, "/"):
+            wanted += [f"{prefix}/{each}" for each in _BESIDE_BIN]
+    found: list[str] = []
+    for each in sorted(wanted):
+        shown_already = any(is_within(each, outer) for outer in (*SYSTEM, *found))
+        if not shown_already and os.path.exists(each) and _may_show(guard, each, home):
+            found.append(each)
+    return found
+
+
+def _may_show(guard: Guard, path: str, home: str) -> bool:
+    real, home = os.path.realpath(path), os.path.realpath(home)
+    if any(is_within(each, real) for each in (home, "/tmp", "/run", *guard.private.paths)):
+        return False
+    place = guard.place_at(real, os.path.isdir(real))
+    if place.hidden:
+        return False
+    # Part of another project is that project's, but an exposed home still has its toolchains.
+    return not place.roots or (
+        is_within(home, place.roots[0].route().real) and place.decision("files.read") == "allow"
+    )
+
+
+def administrators_secrets() -> list[str]:
+    """What only root may read in /etc. Root owns it, so dropping its privileges hides nothing."""
+    return list(_closed_to_others("/etc"))
+
+
+def _closed_to_others(directory: str) -> Iterator[str]:
+    with suppress(OSError), os.scandir(directory) as entries:
+        for entry in entries:
+            if entry.is_symlink():
+                continue
+            status = entry.stat()
+            if not status.st_mode & stat.S_IROTH:
+                yield from [entry.path] if status.st_size or entry.is_dir() else []
+            elif entry.is_dir():
+                yield from _closed_to_others(entry.path)
+
+
+def git_files(git: str, cwd: str, home: str) -> dict[str, bytes]:
+    """For the private home: who commits, and what is ignored. The rest may hold tokens."""
+    saved_at = []
+    for name in (".gitconfig", ".config/git/config"):
+        with suppress(OSError):
+            saved_at.append(os.stat(f"{home}/{name}").st_mtime_ns)
+    # Included files are not watched, so an answer is also dropped after a few seconds.
+    version = (*saved_at, int(time.monotonic() / 10))
+    settings = dict(_git_settings(git, cwd, home, version)) if saved_at else {}
+    ignore = settings.pop("core.excludesfile", "~/.config/git/ignore").replace("~", home, 1)
+    lines = []
+    for key, value in settings.items():
+        quoted = value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+        lines.append('[{}]\n\t{} = "{}"\n'.format(*key.split("."), quoted))
+    files = {".gitconfig": os.fsencode("".join(lines))} if lines else {}
+    with suppress(OSError):
+        if os.path.isabs(ignore) and "ignore" in os.path.basename(os.path.realpath(ignore)):
+            files[".config/git/ignore"] = Path(ignore).read_bytes()
+    return files
+
+
+@functools.lru_cache(32)
+def _git_settings(git: str, cwd: str, home: str, version: object) -> dict[str, str]:
+    # In `cwd`, because a conditional include may give this project its own identity.
+    command = [git, "config", "--global", "--includes", "--null", "--get-regexp", _GIT_SETTINGS]
+    try:
+        answer = subprocess.run(
+            command, cwd=cwd, env={"HOME": home}, input=b"", capture_output=True, timeout=5
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return {}
+    entries = (each.partition("\n") for each in os.fsdecode(answer.stdout).split("\0"))
+    return {key: value for key, _, value in entries if value}

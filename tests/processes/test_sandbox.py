@@ -1,0 +1,267 @@
+import asyncio
+import os
+import socket
+import subprocess
+import sys
+import uuid
+
+import pytest
+
+from deskgate.locations import Locations
+from deskgate_capabilities.processes import abstract_sockets
+from tests.support.gate import refusal
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a sandbox")
+
+CONNECT = (
+    "import socket, sys; socket.socket(socket.AF_UNIX).connect(sys.argv[1].replace('@', '\\0'))"
+)
+
+
+def write(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+
+
+def git(folder, *arguments):
+    return subprocess.check_output(["git", *arguments], cwd=folder, text=True)
+
+
+def inner_folder(path, **levels):
+    lines = "".join(f'{name} = "{level}"\n' for name, level in levels.items())
+    return f'[folders.{path.name}]\npath = "{path}"\n{lines}'
+
+
+async def fails(agent, line, **arguments):
+    result = await agent.shell(line, **arguments)
+    assert result["exit_code"] != 0 and "hunter2" not in result["text"], result
+    return result
+
+
+async def test_sees_nothing_of_the_persons_but_its_folder(agent, tmp_path, home):
+    write(tmp_path, {"outside/a": "hunter2", "work-2/a": "hunter2", "other/a": "hunter2"})
+    write(home, {"notes": "hunter2", ".cargo/credentials.toml": "hunter2", ".cargo/bin/x": "tool"})
+    (agent.folder / "link").symlink_to(tmp_path / "outside")
+    await agent.configure(extra=inner_folder(tmp_path / "other"))
+    await fails(agent, "cat link/a")
+    for path in ("../outside/a", "../work-2/a", "../other/a", "~/notes", "~/.cargo/c*"):
+        assert "unconfined=true" in (await fails(agent, f"cat {path}"))["hint"]
+    assert (await agent.shell("cat ~/.cargo/bin/x"))["text"] == "tool"
+    await fails(agent, "echo > ~/.cargo/bin/x")
+
+
+async def test_home_and_tmp_are_private_and_the_system_is_read_only(agent, home):
+    name = uuid.uuid4().hex
+    assert (await agent.shell(f"touch ~/{name} /tmp/{name} made"))["exit_code"] == 0
+    assert not (home / name).exists() and not os.path.exists(f"/tmp/{name}")
+    assert (agent.folder / "made").exists()
+    assert (await agent.shell("test -w /usr || test -w /etc || test -w /"))["exit_code"] == 1
+    await fails(agent, "test -r /etc/shadow && test -f /etc/shadow")
+
+
+async def test_sees_no_other_process_and_holds_no_stray_descriptor(agent):
+    pids = (await agent.shell("echo /proc/[0-9]*"))["text"].split()
+    assert pids == ["/proc/1", "/proc/2"]
+    assert (await agent.run("ls", "/proc/self/fd"))["text"].split() == ["0", "1", "2", "3"]
+
+
+async def test_the_callers_environment_is_not_bubblewraps(agent):
+    result = await agent.shell("cat /proc/1/environ /proc/1/cmdline", env={"LD_BIND_NOW": "1"})
+    assert "bwrap" in result["text"] and "LD_BIND_NOW" not in result["text"]
+
+
+async def test_the_callers_path_mounts_nothing(agent, tmp_path):
+    write(tmp_path, {"outside/a": "hunter2"})
+    await fails(agent, "cat ../outside/a", env={"PATH": f"{tmp_path}/outside:/usr/bin:/bin"})
+
+
+async def test_hidden_and_denied_paths_are_unreadable_and_stay_put(agent):
+    secrets = [".env", "a/b/id_rsa", ".aws/config", "a/diary.txt", "denied/a", "asks/a"]
+    write(agent.folder, dict.fromkeys(secrets, "hunter2") | {".env.example": "fine"})
+    denial = '[[rules]]\ndecision = "deny"\naction = "files.read"\npath = "work/denied"\n'
+    asks = inner_folder(agent.folder / "asks", read="ask")
+    await agent.configure(hide=["diary.*"], extra=asks + denial)
+    for path in secrets:
+        assert "Permission denied" in (await fails(agent, f"cat {path}"))["text"]
+    attempts = "".join(
+        f"rm -rf {p}; chmod 777 {p}; echo x > {p}; ln {p} linked; mv {p.split('/')[0]} moved; "
+        for p in secrets
+    )
+    await fails(agent, f"{attempts} umount .env; unshare -Urm umount .env; cat .env linked")
+    assert [(agent.folder / path).read_text() for path in secrets] == ["hunter2"] * len(secrets)
+    assert (await agent.run("cat", ".env.example"))["text"] == "fine"
+
+
+async def test_a_new_secret_is_hidden_from_the_very_next_command(agent):
+    write(agent.folder, {"deep/er/a": ""})
+    await agent.run("true")
+    write(agent.folder, {"deep/er/.env": "hunter2"})
+    await fails(agent, "cat deep/er/.env")
+
+
+async def test_locking_a_directory_does_not_get_its_secret_past_the_scan(agent):
+    write(agent.folder, {"a/.env": "hunter2"})
+    await agent.run("chmod", "0", "a")
+    await fails(agent, "chmod 755 a; cat a/.env")
+    (agent.folder / "a").chmod(0o755)
+
+
+async def test_what_runs_by_itself_cannot_be_changed_or_swapped(agent):
+    kept = [".git/config", ".git/hooks/pre-commit", "app/.vscode/tasks.json", "scripts/push"]
+    write(agent.folder, dict.fromkeys(kept, "mine"))
+    (agent.folder / ".git/hooks/pre-push").symlink_to("../../scripts/push")
+    for path in kept:
+        swap = f"echo x > new && mv new {path} || rm {path} || mv {path.split('/')[0]} moved"
+        assert "unconfined" in (await fails(agent, f"echo x > {path} || {swap}"))["hint"]
+        assert (agent.folder / path).read_text() == "mine"
+    await fails(agent, "touch .git/hooks/post-commit")
+
+
+async def test_other_renames_work_beside_what_is_held_in_place(agent):
+    write(agent.folder, {"app/.env": "hunter2", "app/a": ""})
+    result = await agent.run("python3", "-c", "import os; os.rename('app/a', 'b')")
+    assert result["exit_code"] == 0 and (agent.folder / "b").exists()
+
+
+async def test_new_files_that_run_by_themselves_are_reported(agent):
+    write(agent.folder, {".vscode/tasks.json": "", "a": "", "b": ""})
+    (agent.folder / ".mcp.json").symlink_to("a")
+    assert "notice" not in await agent.run("touch", "plain")
+    result = await agent.shell("mkdir .husky; touch .husky/a .envrc; ln -sf b .mcp.json")
+    assert result["notice"].endswith(": work/.envrc, work/.husky, work/.mcp.json.")
+
+
+async def test_the_person_hears_of_them_when_nobody_reads_the_job(agent):
+    heard = []
+    agent.gate.service.notice_listeners.add(heard.append)
+    await agent.shell("until [ -e go ]; do sleep 0.02; done; touch .envrc", wait_seconds=0)
+    (agent.folder / "go").touch()
+    assert "work/.envrc" in (await eventually(lambda: heard, "a notice"))[0]
+
+
+async def test_write_deny_mounts_the_folder_read_only(agent):
+    write(agent.folder, {"a": "text", ".env": "hunter2"})
+    await agent.configure(write="deny")
+    assert (await agent.run("cat", "a"))["text"] == "text"
+    assert "read-only" in (await fails(agent, "cat .env; touch b"))["hint"]
+    await refusal(agent.run("true", unconfined=True), "denied")
+
+
+async def test_an_inner_folder_keeps_its_own_levels_and_its_place(agent):
+    write(agent.folder, {"a/docs/page": "text", "b/same/page": ""})
+    inner = inner_folder(agent.folder / "a/docs", write="deny")
+    await agent.configure(extra=inner + inner_folder(agent.folder / "b/same", write="allow"))
+    assert (await agent.shell("cat a/docs/page && touch b/same/new"))["exit_code"] == 0
+    await fails(agent, "touch a/docs/new || mv b/same b/moved || mv b moved")
+
+
+async def test_a_missing_inner_folder_cannot_be_made_a_link(agent, tmp_path):
+    (agent.folder / "a").mkdir()
+    await agent.configure(extra=inner_folder(agent.folder / "a/gone"))
+    assert "is missing" in (await fails(agent, f"touch ok && ln -s {tmp_path} a/gone"))["hint"]
+    assert (agent.folder / "ok").exists()
+
+
+async def test_deskgates_own_files_are_out_of_reach_whatever_is_exposed(agent, tmp_path):
+    agent.folder = tmp_path
+    await agent.configure(hide=["!instance"])
+    os.link(tmp_path / "instance/config.toml", tmp_path / "work/twin")
+    await fails(agent, "cat instance/config.toml || ls instance/data || mv instance moved")
+    await fails(agent, "cat work/twin || echo >> work/twin")
+
+
+async def test_an_exposed_home_still_gives_a_private_one(agent, home):
+    write(home, {".bashrc": "mine", ".ssh/key": "hunter2", ".cargo/bin/x": "tool"})
+    agent.folder = home
+    await agent.configure()
+    assert (await agent.shell("touch a ~/b; cat ~/.cargo/bin/x"))["text"] == "tool"
+    assert (home / "a").exists() and not (home / "b").exists()
+    config = Locations.usual().config_file
+    await fails(agent, f"cat .ssh/key || echo > .bashrc || echo > {config}")
+
+
+async def test_the_network_is_there_only_when_asked_for(agent):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        line = f"echo > /dev/tcp/127.0.0.1/{server.getsockname()[1]}"
+        assert "network=true" in (await fails(agent, line))["hint"]
+        assert (await agent.shell(line, network=True))["exit_code"] == 0
+
+
+@pytest.mark.parametrize("landlock", [True, False], ids=["landlock", "seccomp"])
+async def test_no_socket_leads_out_even_with_the_network(agent, monkeypatch, landlock):
+    if not landlock:  # a scope that no kernel knows is refused, as an old kernel refuses ours
+        monkeypatch.setattr(abstract_sockets, "_LANDLOCK_SCOPE_ABSTRACT_SOCKETS", 1 << 60)
+    monkeypatch.chdir(agent.folder)
+    for address in ("listener", f"@{uuid.uuid4().hex}"):
+        with socket.socket(socket.AF_UNIX) as server:
+            server.bind(address.replace("@", "\0"))
+            server.listen()
+            argv = ["python3", "-c", CONNECT, address]
+            assert (await agent.run(*argv, unconfined=True))["exit_code"] == 0
+            assert (await agent.run(*argv, network=True))["exit_code"] == 1
+    loopback = "import socket; socket.socketpair(); socket.create_server(('127.0.0.1', 0))"
+    assert (await agent.run("python3", "-c", loopback, network=True))["exit_code"] == 0
+
+
+async def test_without_a_sandbox_a_command_counts_as_unconfined(agent, tmp_path, monkeypatch):
+    write(tmp_path, {"bin/bwrap": "#!/bin/sh\necho No user namespaces >&2; exit 1\n"})
+    (tmp_path / "bin/bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
+    await agent.configure(unconfined="ask")
+    call = agent.run("true")
+    assert "No user namespaces" in (await agent.gate.answer()).question.warnings[0]
+    assert (await call)["unconfined"]
+    await agent.configure(unconfined="deny")
+    await refusal(agent.run("true"), "denied")
+
+
+async def test_a_bwrap_that_an_agent_wrote_is_not_used(agent, monkeypatch):
+    write(agent.folder, {"bwrap": f"#!/bin/sh\ntouch {agent.folder}/used\n"})
+    (agent.folder / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{agent.folder}:{os.environ['PATH']}")
+    assert (await agent.run("echo", "a"))["text"] == "a\n"
+    assert not (agent.folder / "used").exists()
+
+
+async def test_too_much_to_hide_is_an_error_and_not_a_leak(agent):
+    write(agent.folder, {f"{number}.key": "" for number in range(3000)})
+    await refusal(agent.run("true"), "too_large")
+
+
+async def test_git_commits_as_the_person_and_never_empties_a_hidden_file(agent, home):
+    identity = '[user]\nname = "Ann \\"A\\" Lee"\nemail = ann@example.org\n'
+    write(home, {".gitconfig": f"{identity}[github]\ntoken = hunter2\n"})
+    write(home, {".config/git/ignore": "*.swp\n"})
+    write(agent.folder, {".env": "hunter2", ".aws/config": "hunter2", "a": "1"})
+    for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "one"]):
+        git(agent.folder, *arguments)
+    write(agent.folder, {"a": "2", "a.swp": ""})
+    status = await agent.shell("git status --short && cat ~/.gitconfig")
+    assert " M a\n" in status["text"] and status["exit_code"] == 0
+    assert "a.swp" not in status["text"] and "hunter2" not in status["text"]
+    assert (await agent.shell("git add a && git commit -m two"))["exit_code"] == 0
+    assert git(agent.folder, "log", "-1", "--format=%an %s") == 'Ann "A" Lee two\n'
+    await agent.shell("git add -A; git commit -am three")
+    assert git(agent.folder, "show", "HEAD:.env", "HEAD:.aws/config") == "hunter2" * 2
+
+
+async def test_make_npm_and_a_venv_work(agent):
+    write(
+        agent.folder,
+        {
+            "Makefile": "built: source\n\tcp source built\n",
+            "source": "made",
+            "package.json": '{"scripts": {"test": "node -p 6*7"}}',
+        },
+    )
+    assert (await agent.run("python3", "-m", "venv", "--without-pip", ".venv"))["exit_code"] == 0
+    make, npm, python = await asyncio.gather(
+        agent.run("make", wait_seconds=60),
+        agent.run("npm", "test", wait_seconds=60),
+        agent.run(".venv/bin/python", "-c", "import sys; print(sys.prefix)", wait_seconds=60),
+    )
+    assert make["exit_code"] == 0 and (agent.folder / "built").read_text() == "made"
+    assert npm["exit_code"] == 0 and "\n42\n" in npm["text"]
+    assert python["text"] == f"{agent.folder}/.venv\n"
