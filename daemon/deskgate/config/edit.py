@@ -6,15 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import msgspec
-import tomlkit
 from filelock import FileLock
-from tomlkit.items import AoT, InlineTable, Table
 
 from deskgate import storage
 from deskgate.config import load
+from deskgate.config.document import Document
 from deskgate.config.model import Config, Decision, Rule, Server
 from deskgate.config.problems import ConfigError
 from deskgate.errors import DeskgateError
@@ -68,20 +66,20 @@ class ConfigEditor:
             if not known and name in config.folders:
                 raise EditError(f'A folder named "{name}" exists. Choose another name.')
             name = known or name or _free_name(os.path.basename(path), config)
-            if not known:
-                _add_table(document, "folders", name, {"path": _portable(path)})
-            for key, level in (("read", read), ("write", write)):
-                if level:
-                    document["folders"][name][key] = level
+            levels = {key: level for key, level in (("read", read), ("write", write)) if level}
+            if known:
+                document.root["folders"][name].update(levels)
+            else:
+                document.add_table("folders", name, {"path": _portable(path), **levels})
         return name
 
     def remove_folder(self, name: str) -> None:
         with self._editing() as (document, config):
             _remove_table(document, "folders", name)
             for at, rule in reversed(list(enumerate(config.rules))):
-                written = document["rules"][at]
+                written = document.root["rules"][at]
                 if rule.folder == name:
-                    del document["rules"][at]
+                    document.remove_table("rules", at)
                 elif rule.path and re.split(r"[/\\]", written["path"])[0] == name:
                     # It may still matter to an outer folder, so it outlives the name.
                     written["path"] = _portable(rule.path)
@@ -90,35 +88,32 @@ class ConfigEditor:
         with self._editing() as (document, config):
             if name in config.servers:
                 raise EditError(f'A server named "{name}" exists. Remove it or choose another.')
-            _add_table(document, "servers", name, msgspec.to_builtins(server))
+            document.add_table("servers", name, msgspec.to_builtins(server))
 
     def remove_server(self, name: str) -> None:
         with self._editing() as (document, config):
             _remove_table(document, "servers", name)
             for at, rule in reversed(list(enumerate(config.rules))):
                 if rule.caller == f"mdp:{name}":
-                    del document["rules"][at]
+                    document.remove_table("rules", at)
 
     def add_rules(self, rules: Sequence[Rule]) -> None:
         with self._editing() as (document, config):
             for rule in rules:
                 if rule not in config.rules:
-                    written = document.setdefault("rules", tomlkit.aot())
-                    table = tomlkit.table() if isinstance(written, AoT) else tomlkit.inline_table()
-                    table.update(msgspec.to_builtins(rule))
-                    written.append(table)
+                    document.append_table("rules", msgspec.to_builtins(rule))
 
     @contextmanager
-    def _editing(self) -> Iterator[tuple[Any, Config]]:
+    def _editing(self) -> Iterator[tuple[Document, Config]]:
         with self._lock():
             self._create_if_absent()
             content = load.read(self._path)
             text, encoding = load.decode(content)
             original = text.replace("\r\n", "\n") if text.strip() else STARTER
             config = load.parse(original)
-            document = tomlkit.parse(original)
+            document = Document(original)
             yield document, config
-            edited = tomlkit.dumps(document)
+            edited = document.text()
             if edited == text.replace("\r\n", "\n"):
                 return
             edited = edited if edited.strip() else STARTER
@@ -142,21 +137,12 @@ class ConfigEditor:
         return FileLock(self._locations.run / "config.lock", mode=0o600)
 
 
-def _add_table(document: Any, parent: str, name: str, values: dict[str, Any]) -> None:
-    tables = document.setdefault(parent, tomlkit.table(is_super_table=True))
-    table: Table | InlineTable = (
-        tomlkit.inline_table() if isinstance(tables, InlineTable) else tomlkit.table()
-    )
-    table.update(values)
-    tables[name] = table
-
-
-def _remove_table(document: Any, parent: str, name: str) -> None:
-    names = list(document.get(parent, {}))
+def _remove_table(document: Document, parent: str, name: str) -> None:
+    names = list(document.root.get(parent, {}))
     if name not in names:
         advice = suggestion(name, names) if names else "There are none."
         raise EditError(f'"{name}" is not among the {parent}. {advice}')
-    del document[parent][name]
+    document.remove_table(parent, name)
 
 
 def _free_name(wish: str, config: Config) -> str:
