@@ -94,6 +94,21 @@ async def test_hidden_and_denied_paths_are_unreadable_and_stay_put(agent):
     assert (await agent.run("cat", ".env.example"))["text"] == "fine"
 
 
+async def test_a_hidden_link_does_not_give_up_its_target(agent):
+    write(agent.folder, {"settings/live": "hunter2", ".aws/key": "hunter2"})
+    (agent.folder / ".env").symlink_to("settings/live")
+    (agent.folder / "a.key").symlink_to(".aws/key")
+    (agent.folder / "b.key").symlink_to("missing")
+    assert "Permission denied" in (await fails(agent, "cat .env a.key"))["text"]
+
+
+async def test_git_add_passes_over_hidden_files_that_are_not_tracked(agent):
+    write(agent.folder, {"app/.env": "hunter2", "app/[a] b.key": "hunter2", "app/a": ""})
+    git(agent.folder, "init", "-q")
+    assert (await agent.run("git", "add", "-A", cwd="work/app"))["exit_code"] == 0
+    assert git(agent.folder, "ls-files") == "app/a\n"
+
+
 async def test_a_new_secret_is_hidden_from_the_very_next_command(agent):
     write(agent.folder, {"deep/er/a": ""})
     await agent.run("true")

@@ -11,7 +11,8 @@ from deskgate_capabilities.files.guard import Guard, Place
 from deskgate_capabilities.files.names import is_within
 from deskgate_capabilities.processes import abstract_sockets, surroundings
 from deskgate_capabilities.processes.command import Command
-from deskgate_capabilities.processes.fences import fences_for, notice_of_changes
+from deskgate_capabilities.processes.fences import Fences, fences_for, notice_of_changes
+from deskgate_capabilities.processes.git_files import git_files
 from deskgate_capabilities.processes.programs import find_program, is_exposed
 from deskgate_capabilities.processes.streams import ChildEnds
 from deskgate_capabilities.processes.trees import Started
@@ -59,7 +60,7 @@ class Sandbox:
         """`path` is the login PATH: a caller's own must not choose what is mounted."""
         fences = fences_for(guard, root)
         with Mounts() as mounts:
-            home = self._surround(mounts, command, guard, path)
+            home = self._surround(mounts, command, guard, path, fences)
             mounts.add_folder(root.path, fences, read_only=command.read_only)
             mounts.add("--remount-ro", "/", "--chdir", command.launch.cwd)
             for name, value in ({"HOME": home} | command.launch.environment).items():
@@ -81,7 +82,9 @@ class Sandbox:
             return Started(tree)
         return Started(tree, lambda: notice_of_changes(guard, root, fences), fences.caveat)
 
-    def _surround(self, mounts: Mounts, command: Command, guard: Guard, path: str) -> str:
+    def _surround(
+        self, mounts: Mounts, command: Command, guard: Guard, path: str, fences: Fences
+    ) -> str:
         """Mounts all but the folder, and gives the private home."""
         real_home = os.path.normpath(os.path.expanduser("~"))
         exposes_home = is_within(os.path.realpath(real_home), command.root) or real_home == "/"
@@ -104,7 +107,7 @@ class Sandbox:
                 link = f"{home}/{os.path.relpath(toolchain, real_home)}"
                 mounts.add("--symlink", os.path.realpath(toolchain), link)
         if self._git:
-            files = surroundings.git_files(self._git, command.launch.cwd, real_home)
+            files = git_files(self._git, command.launch.cwd, real_home, fences.unreadable)
             for name, content in files.items():
                 mounts.add("--file", mounts.holding(content), f"{home}/{name}")
         resolver = os.path.realpath("/etc/resolv.conf")

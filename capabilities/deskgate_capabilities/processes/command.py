@@ -63,9 +63,20 @@ class Command:
         return f"{verb} {self.folder}, except hidden files. None of your other files. {network}."
 
 
-def restrictions_in(config: Config, folder: str) -> frozenset[object]:
+def restrictions_in(config: Config, folder: str, root: str) -> frozenset[object]:
     """The settings that shape a sandbox. One that is running cannot take on more."""
     own = config.folders[folder]
-    inner = [f for f in config.folders.values() if f != own and is_within(f.path, own.path)]
-    denials = [r for r in config.rules if r.decision == "deny" and r.action.startswith("files.")]
-    return frozenset([(own.path, own.hide), *inner, *(rule for rule in denials if rule.path)])
+
+    def is_inside(path: str | None) -> bool:
+        return any(path and is_within(path, each) for each in (own.path, root))
+
+    inner = {name: each for name, each in config.folders.items() if is_inside(each.path)}
+    del inner[folder]
+    denials = [
+        rule
+        for rule in config.rules
+        if rule.decision == "deny"
+        and rule.action.startswith("files.")
+        and (rule.folder in inner or is_inside(rule.path) or is_inside(rule.resolved_path))
+    ]
+    return frozenset([(own.path, own.hide), *inner.values(), *denials])

@@ -6,13 +6,11 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from contextlib import suppress
 
 from deskgate_capabilities.processes.masking import masked
 
 _LOGIN_SECONDS = 5
-_FRESH_SECONDS = 10
 
 _ALWAYS = re.compile(
     r"PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_[A-Z]+|TZ|LOCALE_ARCHIVE"
@@ -45,12 +43,15 @@ _UNATTENDED = {
 
 
 class Login:
-    """What the person's login shell sets up. It is first asked when a command needs it."""
+    """What the person's login shell sets up.
+
+    It is asked before the first command and never again, since a command may have changed a
+    file that the profile runs.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._variables: dict[str, str] | None = None
-        self._asked_at = 0.0
 
     def variables(self) -> dict[str, str]:
         with self._lock:
@@ -60,14 +61,7 @@ class Login:
                 path = [*_folders(login), *_folders(dict(os.environ))] or os.get_exec_path({})
                 self._variables = {**os.environ, **login}
                 self._variables["PATH"] = os.pathsep.join(dict.fromkeys(path))
-                self._asked_at = time.monotonic()
             return self._variables
-
-    def refresh(self) -> None:
-        """For when a program is missing: the person may have just installed it."""
-        with self._lock:
-            if time.monotonic() - self._asked_at > _FRESH_SECONDS:
-                self._variables = None
 
     def environment(self, *, network: bool, unconfined: bool) -> dict[str, str]:
         passed = {

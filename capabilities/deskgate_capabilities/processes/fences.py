@@ -35,20 +35,23 @@ def fences_for(guard: Guard, root: Place) -> Fences:
     for place, is_link in _exceptions(guard, root, lambda path: path not in fences.unreadable):
         if place.runs_by_itself:
             fences.running[place.path] = _target(place.path) if is_link else ""
-        if is_link:
-            # Nothing can be mounted on a link, so it is watched, and its target is fenced.
-            if place.runs_by_itself and os.path.exists(target := follow(place.path).real):
-                fences.read_only.add(target)
-        elif place.hidden or _is_stricter(place, root, "files.read"):
-            fences.unreadable[place.path] = place.is_directory
+        # Nothing can be mounted on a link, so what it leads to is fenced in its place.
+        path = follow(place.path).real if is_link else place.path
+        if not is_within(path, root.path) or (is_link and not os.path.exists(path)):
+            continue
+        if place.hidden or _is_stricter(place, root, "files.read"):
+            if not (is_link and os.path.isdir(path)):  # its entries have names of their own
+                fences.unreadable[path] = place.is_directory
         elif place.runs_by_itself or _is_stricter(place, root, "files.write"):
-            fences.read_only.add(place.path)
+            fences.read_only.add(path)
     _hold_landmarks(guard, root, fences)
-    covered = fences.read_only | fences.unreadable.keys()
+    closed = set(fences.unreadable)
+    covered = closed | fences.read_only
+    for path in closed:
+        if not closed.isdisjoint(_above(path, root.path)):
+            del fences.unreadable[path]
     fences.read_only = {
-        path
-        for path in fences.read_only - fences.unreadable.keys()
-        if is_within(path, root.path) and covered.isdisjoint(_above(path, root.path))
+        path for path in fences.read_only - closed if covered.isdisjoint(_above(path, root.path))
     }
     for path in (*fences.unreadable, *fences.read_only, *fences.unmovable):
         fences.unmovable.update(_above(path, root.path))

@@ -93,17 +93,14 @@ class Planner:
             no_sandbox_because=no_sandbox,
             read_only=read_only,
             effects=self._effects(program, argv[1:], unconfined, read_only),
-            restrictions=restrictions_in(self._context.config, root.folder),
+            restrictions=restrictions_in(self._context.config, root.folder, root.path),
         )
 
     def _find(self, name: str) -> str:
-        own_path = (self._arguments.env or {}).get("PATH")
-        program = programs.find_program(name, self.cwd.path, own_path or self.login_path)
-        if program is None and not os.path.dirname(name):
-            self._login.refresh()
-            program = programs.find_program(name, self.cwd.path, own_path or self.login_path)
+        path = (self._arguments.env or {}).get("PATH") or self.login_path
+        program = programs.find_program(name, self.cwd.path, path)
         if program is None:
-            self.failure = _not_found(name, own_path or self.login_path)
+            self.failure = _not_found(name, path)
         return program or name
 
     def _effects(

@@ -154,7 +154,7 @@ class Commands:
         command, config = job.command, context.config
         # A folder that is no longer exposed is left for policy to deny.
         if command.folder in config.folders and not (
-            restrictions_in(config, command.folder) <= command.restrictions
+            restrictions_in(config, command.folder, command.root) <= command.restrictions
         ):
             raise CallError(
                 "denied",

@@ -1,13 +1,9 @@
-"""What a confined command sees outside its folder: the system, toolchains, and a bare home."""
+"""What a confined command sees outside its folder: the system and toolchains."""
 
-import functools
 import os
 import stat
-import subprocess
-import time
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
 from deskgate_capabilities.files.guard import Guard
 from deskgate_capabilities.files.names import is_within
@@ -34,11 +30,6 @@ _PACKAGE_CACHES = (
     ".cache/node/corepack", ".cache/ms-playwright",
 )  # fmt: skip
 _BESIDE_BIN = ("lib", "lib64", "libexec", "include", "pyvenv.cfg")
-
-_GIT_SETTINGS = (
-    r"^(user\.(name|email)|init\.defaultbranch|core\.(autocrlf|eol|excludesfile)"
-    r"|pull\.(rebase|ff))$"
-)
 
 
 def toolchains(guard: Guard, home: str, path: str, *, network: bool) -> list[str]:
@@ -85,38 +76,3 @@ def _closed_to_others(directory: str) -> Iterator[str]:
                 yield from [entry.path] if status.st_size or entry.is_dir() else []
             elif entry.is_dir():
                 yield from _closed_to_others(entry.path)
-
-
-def git_files(git: str, cwd: str, home: str) -> dict[str, bytes]:
-    """For the private home: who commits, and what is ignored. The rest may hold tokens."""
-    saved_at = []
-    for name in (".gitconfig", ".config/git/config"):
-        with suppress(OSError):
-            saved_at.append(os.stat(f"{home}/{name}").st_mtime_ns)
-    # Included files are not watched, so an answer is also dropped after a few seconds.
-    version = (*saved_at, int(time.monotonic() / 10))
-    settings = dict(_git_settings(git, cwd, home, version)) if saved_at else {}
-    ignore = settings.pop("core.excludesfile", "~/.config/git/ignore").replace("~", home, 1)
-    lines = []
-    for key, value in settings.items():
-        quoted = value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
-        lines.append('[{}]\n\t{} = "{}"\n'.format(*key.split("."), quoted))
-    files = {".gitconfig": os.fsencode("".join(lines))} if lines else {}
-    with suppress(OSError):
-        if os.path.isabs(ignore) and "ignore" in os.path.basename(os.path.realpath(ignore)):
-            files[".config/git/ignore"] = Path(ignore).read_bytes()
-    return files
-
-
-@functools.lru_cache(32)
-def _git_settings(git: str, cwd: str, home: str, version: object) -> dict[str, str]:
-    # In `cwd`, because a conditional include may give this project its own identity.
-    command = [git, "config", "--global", "--includes", "--null", "--get-regexp", _GIT_SETTINGS]
-    try:
-        answer = subprocess.run(
-            command, cwd=cwd, env={"HOME": home}, input=b"", capture_output=True, timeout=5
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return {}
-    entries = (each.partition("\n") for each in os.fsdecode(answer.stdout).split("\0"))
-    return {key: value for key, _, value in entries if value}

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 import psutil
 
@@ -63,6 +63,8 @@ else:
         It never gets the caller's environment, in which LD_PRELOAD would take it over.
         """
 
+        _environment: ClassVar[dict[str, str] | None] = None  # Deskgate's own
+
         def __init__(self, keeper: Sequence[str], ends: ChildEnds, passed: Sequence[int] = ()):
             self._terminal = os.isatty(ends.stdin)
             self._lifeline, theirs = socket.socketpair()
@@ -73,7 +75,7 @@ else:
                     stdout=ends.stdout,
                     stderr=theirs.fileno(),
                     cwd="/",
-                    env={},
+                    env=self._environment,
                     pass_fds=passed,
                     start_new_session=True,
                 )
@@ -116,6 +118,8 @@ else:
             return code if code >= 0 else 128 - code
 
     class SandboxedTree(KeptTree):
+        _environment: ClassVar[dict[str, str] | None] = {}  # the command can read it in /proc
+
         def kill(self) -> None:
             # The group holds the sandbox's first process, and the kernel ends the rest with it.
             if self._process.returncode is None:
