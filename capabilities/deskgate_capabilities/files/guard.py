@@ -42,7 +42,7 @@ class Guard:
     def __init__(self, locations: Locations, context: Context) -> None:
         self.roots = [Root(name, each.path) for name, each in context.config.folders.items()]
         self.private = Private(locations)
-        self._context = context
+        self.context = context
         self._landmarks = Landmarks(context, self.roots, self.private)
 
     def resolve(self, given: str, *, follow_last: bool = True, directory: bool = False) -> Place:
@@ -104,7 +104,7 @@ class Guard:
         if not (path and valid):
             raise CallError("invalid", "The path is empty, or holds a character that none can.")
         first, _, rest = path.replace(os.sep, "/").partition("/")
-        folders = self._context.config.folders
+        folders = self.context.config.folders
         if first == "~":
             path = f"{os.path.expanduser('~')}/{rest}"
         elif first in folders:

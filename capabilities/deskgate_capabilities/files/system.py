@@ -15,9 +15,11 @@ Kind = Literal["file", "directory", "link", "other"]
 
 if sys.platform == "win32":
     FILE_FLAGS = os.O_BINARY
+    UNFINISHED_MODE = 0o777  # 0o700 would replace the inherited ACL for good
 else:
     # Without O_NONBLOCK, opening a FIFO waits for its other end.
     FILE_FLAGS = os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
+    UNFINISHED_MODE = 0o700  # of a directory that is being copied
 
 _UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
 
@@ -95,6 +97,12 @@ def rename_to_vacant(source: str, source_in: int | None, to: str, to_in: int | N
             os.lstat(to, dir_fd=to_in)
             raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
     os.rename(source, to, src_dir_fd=source_in, dst_dir_fd=to_in)
+
+
+def unlink(path: str, within: int | None) -> None:
+    if sys.platform == "win32" and kind_of(os.lstat(path)) == "file":
+        os.chmod(path, stat.S_IWRITE)  # Windows does not delete a read-only file
+    os.unlink(path, dir_fd=within)
 
 
 def copy_metadata(source: int, to: int) -> bool:

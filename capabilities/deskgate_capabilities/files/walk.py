@@ -18,6 +18,7 @@ class Skipped:
     """What a walk passed over, by cause. Hidden entries are never among them."""
 
     def __init__(self) -> None:
+        self.stopped = ""  # why the walk ended early, and what to do about it
         self._counts: dict[str, int] = {}
         self._examples: dict[str, list[str]] = {}
 
@@ -31,7 +32,8 @@ class Skipped:
             cause: {"count": count, "examples": self._examples.get(cause, [])}
             for cause, count in self._counts.items()
         }
-        return {"skipped": causes} if causes else {}
+        fields: Result = {"skipped": causes, "stopped": self.stopped}
+        return {name: value for name, value in fields.items() if value}
 
 
 @dataclass(slots=True)

@@ -1,0 +1,1 @@
+"""Working out changes, and showing them before they are made."""

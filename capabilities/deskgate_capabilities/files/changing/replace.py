@@ -1,0 +1,101 @@
+"""Applies one edit to a text, changing no character that it does not ask to change."""
+
+import bisect
+import itertools
+import re
+from collections.abc import Iterator
+from typing import Annotated
+
+from deskgate.errors import CallError
+from deskgate.gate.arguments import Arguments, about
+from deskgate.text import byte_size
+from deskgate_capabilities.files.changing.diff import shared_end, shared_start
+from deskgate_capabilities.files.changing.nearest import nearest
+
+LARGEST_TEXT_BYTES = 64 * 1024 * 1024
+_MOST_LINES_NAMED = 20
+_ENDING = re.compile(r"\r\n?|\n")
+
+
+class Edit(Arguments, frozen=True, kw_only=True):
+    old: Annotated[str, about("Exact text that occurs once.", min_length=1)]
+    new: str
+    all: Annotated[bool, about("Replace every occurrence.")] = False
+
+
+def apply_edit(text: str, edit: Edit, name: str) -> str:
+    """`name` is what an error calls the edit.
+
+    Callers write "\\n" whatever the file uses, so that matches any line ending. An `old` that
+    spells out a carriage return is taken to the letter where it can be.
+    """
+    literal = "\r" not in text or ("\r" in edit.old and edit.old in text)
+    if literal and ("\r" in text or "\r\n" not in edit.old):
+        plain, old, new = text, edit.old, edit.new
+    else:
+        plain, old, new = _plain(text), _plain(edit.old), _plain(edit.new)
+    starts = _occurrences(plain, old, edit.all, name)
+    count = plain.count(old) if edit.all else 1
+    if len(text) + count * (len(new) - len(old)) > LARGEST_TEXT_BYTES:
+        limit = byte_size(LARGEST_TEXT_BYTES)
+        raise CallError("too_large", f"{name} would make the file larger than {limit}.")
+    if literal:
+        return plain.replace(old, new, count)
+    return _replace_keeping_endings(text, starts, old, new)
+
+
+def _plain(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _occurrences(text: str, old: str, every: bool, name: str) -> Iterator[int]:
+    first = text.find(old)
+    if first < 0:
+        raise CallError(
+            "no_match",
+            f"{name} matches nothing, so no edit was made. `old` must be exact, spaces included.",
+            excerpt=nearest(text, old),
+        )
+    if not every and text.find(old, first + 1) >= 0:
+        starts = list(itertools.islice(_starts(text, old, first, 1), _MOST_LINES_NAMED))
+        gaps = (text.count("\n", *span) for span in itertools.pairwise([0, *starts]))
+        lines = [1 + passed for passed in itertools.accumulate(gaps)]
+        raise CallError(
+            "ambiguous",
+            f"{name} matches more than once (lines {', '.join(map(str, lines))}), so no edit was "
+            "made. Add text from around it to `old`, or set `all`.",
+            lines=lines,
+        )
+    return _starts(text, old, first, len(old))
+
+
+def _starts(text: str, old: str, at: int, step: int) -> Iterator[int]:
+    while at >= 0:
+        yield at
+        at = text.find(old, at + step)
+
+
+def _replace_keeping_endings(text: str, starts: Iterator[int], old: str, new: str) -> str:
+    """`starts`, `old` and `new` are in terms of the text with plain newlines."""
+    # What both share stays as it is in the file, with whatever endings it has there.
+    head = shared_start(old, new)
+    tail = shared_end(old, new, min(len(old), len(new)) - head)
+    new_lines = new[head : len(new) - tail].split("\n")
+    # Where each two-character ending is, in the plain text.
+    pairs = list(itertools.accumulate(len(part) + 1 for part in text.split("\r\n")[:-1]))
+    parts, copied = [], 0
+    ending, ending_at = "\n", -1
+    last_ending = _ENDING.findall(text[: max(text.rfind("\n"), text.rfind("\r")) + 1][-2:])[-1]
+    for match in starts:
+        start, end = (
+            at + bisect.bisect(pairs, at) for at in (match + head, match + len(old) - tail)
+        )
+        if ending_at < start:
+            found = _ENDING.search(text, start)
+            ending, ending_at = (found[0], found.start()) if found else (last_ending, len(text))
+        # Each new line ends as the one it replaces did, and further ones as this line does.
+        endings = itertools.chain(_ENDING.findall(text, start, end), itertools.repeat(ending))
+        parts += [text[copied:start], new_lines[0]]
+        parts += [next(endings) + line for line in new_lines[1:]]
+        copied = end
+    return "".join([*parts, text[copied:]])

@@ -1,0 +1,71 @@
+"""Turns a file's bytes into text and back, strictly."""
+
+import codecs
+from typing import NamedTuple
+
+import webencodings
+
+from deskgate.errors import CallError
+from deskgate.text import visible
+
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# The first is a placeholder. The second has states, so no window of it can be read by itself.
+_UNUSABLE = ("replacement", "iso-2022-jp")
+_EXCERPT_BYTES = 80
+
+
+class TextEncoding(NamedTuple):
+    name: str
+    codec: codecs.CodecInfo
+    mark: bytes  # the byte-order mark that the file starts with, if any
+    stated: bool  # by the mark or the caller, rather than assumed
+
+    @property
+    def newline(self) -> bytes:
+        return self.codec.encode("\n")[0]
+
+    def decode(self, content: bytes, label: str, *, final: bool = True) -> tuple[str, int]:
+        """The text, and how many bytes it took. Unless `final`, a split character is left over."""
+        if not self.stated and (at := content.find(b"\0")) >= 0:
+            raise _undecodable(label, "holds NUL bytes, as binary files and UTF-16 do", content, at)
+        decoder = self.codec.incrementaldecoder("strict")
+        try:
+            return decoder.decode(content, final), len(content) - len(decoder.getstate()[0])
+        except UnicodeDecodeError as error:
+            cause = f"is not valid {self.name} ({error.reason})"
+            raise _undecodable(label, cause, content, error.start) from None
+
+    def encode(self, text: str) -> bytes:
+        try:
+            return self.codec.encode(text, "strict")[0]
+        except UnicodeEncodeError as error:
+            raise CallError(
+                "encoding",
+                f"The new text holds a character that {self.name} cannot store. Nothing was done.",
+                excerpt=f"The character: {error.object[error.start]!a}",
+            ) from None
+
+
+def encoding_of(start: bytes, label: str | None) -> TextEncoding:
+    """For a file that begins with `start`: its byte-order mark wins, then `label`, then UTF-8."""
+    asked = webencodings.lookup(label or "utf-8")
+    if asked is None or asked.name in _UNUSABLE:
+        raise CallError(
+            "invalid",
+            f'"{visible(label or "")}" is not a supported encoding. Use a name such as utf-8, '
+            "utf-16le, cp1252, latin1, cp1251, shift_jis, gbk, big5 or euc-kr.",
+        )
+    mark = next((mark for mark in _MARKS if start.startswith(mark)), b"")
+    _, encoding = webencodings.decode(mark, asked)
+    return TextEncoding(encoding.name, encoding.codec_info, mark, bool(mark or label))
+
+
+def _undecodable(label: str, cause: str, content: bytes, at: int) -> CallError:
+    start = max(content.rfind(b"\n", 0, at) + 1, at - _EXCERPT_BYTES)
+    line = content[start:at] + content[at : at + _EXCERPT_BYTES].partition(b"\n")[0]
+    return CallError(
+        "encoding",
+        f"{label} {cause}. Pass `encoding` (such as cp1252 or utf-16le) if it is text in another "
+        "encoding, or read its bytes with `raw`.",
+        excerpt=f"The line: {repr(line)[1:]}",
+    )

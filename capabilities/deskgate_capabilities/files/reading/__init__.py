@@ -1,0 +1,1 @@
+"""Reading files as text, documents, images or bytes."""

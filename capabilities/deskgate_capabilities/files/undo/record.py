@@ -1,0 +1,43 @@
+"""What the journal says about one change."""
+
+import secrets
+import time
+from typing import Literal
+
+import msgspec
+
+# preparing: nothing of the person's has changed. ready: the steps are being taken.
+# expired: its kept data is being removed.
+State = Literal["preparing", "ready", "done", "expired"]
+
+
+class Step(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """One thing done to one path. A change is one step, or a removal and a step that follows it."""
+
+    kind: Literal["add", "remove", "move", "rewrite"]
+    path: str
+    origin: str = ""  # where a moved entry comes from, or a kept one that is added back
+    offset: int = 0  # a rewrite replaces the bytes from here on
+    in_place: bool = False  # a rewrite that could not be a rename
+    fingerprint: str = ""  # of what an add or a rewrite left, which tells undo of later work
+
+
+class Change(msgspec.Struct, kw_only=True):
+    caller: str
+    summary: str
+    steps: list[Step]
+    id: str = msgspec.field(default_factory=lambda: "c" + secrets.token_hex(5))
+    time: float = msgspec.field(default_factory=time.time)
+    state: State = "preparing"
+    parents: list[str] = []  # the directories made on the way, outermost first
+    size: int = 0  # of what is kept
+    undoable: bool = True
+    undoes: str | None = None
+    takes_back: bool = False  # true of an undo, and false again of the undo of that
+    undone_by: str | None = None
+
+    @property
+    def paths(self) -> list[str]:
+        """Those of the person's that it touches."""
+        origins = [step.origin for step in self.steps if step.kind == "move"]
+        return list(dict.fromkeys([*origins, *(step.path for step in self.steps)]))
