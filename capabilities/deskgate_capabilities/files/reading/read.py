@@ -20,7 +20,7 @@ from deskgate_capabilities.images import LARGEST_IMAGE_BYTES, fit_image
 
 _IMAGE_START = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a.{,8}[\x00\x80-\xff]|RIFF....WEBP|BM....\0\0\0\0|II\*\0|MM\0\*"
-    rb"|\0\0\1\0.\0|....ftypavif",
+    rb"|\0\0\x01\0.\0|....ftypavif",
     re.DOTALL,
 )
 
