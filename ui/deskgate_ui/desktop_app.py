@@ -1,0 +1,141 @@
+"""The app on a desktop: joins the tray, the prompt and the window to the service."""
+
+import functools
+import signal
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+from PySide6.QtCore import QEvent, QMetaObject, QObject, QSocketNotifier, Qt, Slot
+from PySide6.QtWidgets import QApplication
+
+from deskgate_ui.bridge import Bridge
+from deskgate_ui.prompt.prompt_window import PromptWindow
+from deskgate_ui.runner import Runner
+from deskgate_ui.toolkit import QtToolkit
+from deskgate_ui.tray.tray import Tray
+from deskgate_ui.widgets.icons import state_icon
+from deskgate_ui.widgets.words import one_line
+from deskgate_ui.window.main_window import MainWindow
+
+
+def run_desktop(runner: Runner) -> None:
+    """Run on the main thread until the app is told to quit."""
+    application = _Application(["deskgate"])
+    application.setApplicationName("Deskgate")
+    application.setWindowIcon(state_icon("connected"))
+    application.setQuitOnLastWindowClosed(False)
+    desktop = DesktopApp(runner, leave=application.exit)
+    with _taking_signals(desktop.quit_by_person, desktop.quit):
+        desktop.start()
+        # At logout Windows ends the process straight after this signal, inside `exec`.
+        stop = functools.cache(desktop.stop)
+        application.aboutToQuit.connect(lambda: stop())
+        try:
+            application.exec()
+        finally:
+            stop()
+
+
+class DesktopApp(QObject):
+    """The runner's `Frontend`."""
+
+    mode: Literal["tray"] = "tray"
+
+    def __init__(self, runner: Runner, leave: Callable[[], None]) -> None:
+        super().__init__()
+        self._runner = runner
+        self._leave = leave
+        self.bridge = self.approver = Bridge(runner)
+        self.toolkit = QtToolkit(lambda title, text: self.tray.show_message(title, text))
+        self.window: MainWindow | None = None  # built when first wanted: most launches never do
+
+    def start(self) -> None:
+        self.bridge.start(self)
+        self.tray = Tray(self.bridge)
+        self.prompt = PromptWindow(self.bridge)
+        self.bridge.raise_requested.connect(self.open_window)
+        self.bridge.failed.connect(self._tell)
+        self.bridge.noticed.connect(self._tell)
+        self.tray.open_requested.connect(self.open_window)
+        self.tray.review_requested.connect(self.prompt.review)
+        self.tray.quit_requested.connect(self.quit_by_person)
+        self.tray.lost.connect(self._stand_in_for_tray)
+        if not self.tray.is_present():
+            self._stand_in_for_tray()
+        elif not (self.bridge.status.folders or self._runner.started_by_relay):
+            self.open_window()
+
+    def stop(self) -> None:
+        self.tray.remove()
+        self.prompt.hide()
+        if self.window:
+            self.window.hide()
+        self._runner.stop()
+
+    def open_window(self) -> None:
+        self._built_window().bring_forward()
+
+    def quit_by_person(self) -> None:
+        try:
+            self._runner.note_quit_by_person()
+        finally:
+            self.quit()
+
+    def raise_window(self) -> None:
+        self.bridge.request_raise()
+
+    def quit(self) -> None:
+        """From any thread, and even before the event loop has started."""
+        QMetaObject.invokeMethod(self, "_leave_loop", Qt.ConnectionType.QueuedConnection)
+
+    @Slot()
+    def _leave_loop(self) -> None:
+        self._leave()
+
+    def _tell(self, text: str) -> None:
+        """A balloon is easily missed, so the window keeps the text until it is dismissed."""
+        window = self._built_window()
+        window.notice.say(text)
+        if not window.isActiveWindow():
+            self.tray.show_message("Deskgate", one_line(text, 300))
+
+    def _stand_in_for_tray(self) -> None:
+        self._built_window().show()
+
+    def _built_window(self) -> MainWindow:
+        if self.window is None:
+            self.window = MainWindow(self.bridge, self.tray.is_present)
+            self.window.review_requested.connect(self.prompt.review)
+            self.window.quit_requested.connect(self.quit_by_person)
+        return self.window
+
+
+class _Application(QApplication):
+    def event(self, event: QEvent) -> bool:
+        # Qt would first ask each window to close, and one that objects would block the logout.
+        if event.type() == QEvent.Type.Quit:
+            self.exit()
+            return True
+        return super().event(event)
+
+
+@contextmanager
+def _taking_signals(interrupt: Callable[[], None], end: Callable[[], None]) -> Iterator[None]:
+    """Python handles a signal only while it runs, so a socket wakes it from Qt's loop."""
+    reader, writer = socket.socketpair()
+    with reader, writer:
+        writer.setblocking(False)
+        notifier = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read)
+        notifier.activated.connect(lambda: reader.recv(64))
+        earlier_wakeup = signal.set_wakeup_fd(writer.fileno())
+        signal.signal(signal.SIGINT, lambda *_: interrupt())
+        for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+            if number := getattr(signal, name, None):
+                signal.signal(number, lambda *_: end())
+        try:
+            yield
+        finally:
+            signal.set_wakeup_fd(earlier_wakeup)
+            notifier.setEnabled(False)

@@ -1,0 +1,1 @@
+"""The prompt, in which the person allows or denies a call."""

@@ -1,0 +1,1 @@
+"""What the tray, the prompt and the window share."""

@@ -1,0 +1,27 @@
+"""The few colours that carry meaning, fitted to a light or a dark palette."""
+
+from typing import Literal
+
+from PySide6.QtGui import QColor, QPalette
+
+Tone = Literal["good", "warning", "bad", "info", "quiet"]
+
+_ON_LIGHT_AND_DARK: dict[Tone, tuple[str, str]] = {
+    "good": ("#17703a", "#5fd38a"),
+    "warning": ("#925c00", "#f2bb4b"),
+    "bad": ("#c0262d", "#ff8a85"),
+    "info": ("#1c5fc4", "#82b4ff"),
+    "quiet": ("#5f646b", "#a9aeb5"),
+}
+
+
+def ink(tone: Tone, palette: QPalette) -> QColor:
+    on_light, on_dark = _ON_LIGHT_AND_DARK[tone]
+    return QColor(on_dark if palette.window().color().lightness() < 128 else on_light)
+
+
+def wash(tone: Tone, palette: QPalette, strength: float = 0.14) -> QColor:
+    """A background on which ordinary text stays readable."""
+    color = ink(tone, palette)
+    color.setAlphaF(strength)
+    return color

@@ -1,0 +1,77 @@
+"""Wording that the tray, the prompt and the window share."""
+
+import html
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication
+
+from deskgate.status import ServerStatus, Status
+from deskgate.text import visible
+
+
+def tr(text: str) -> str:
+    return QCoreApplication.translate("Deskgate", text)
+
+
+def headline(status: Status) -> str:
+    if status.state == "waiting":
+        if status.pending == 1:
+            return tr("1 request is waiting for you")
+        return tr("{count} requests are waiting for you").format(count=status.pending)
+    return {
+        "paused": tr("Paused"),
+        "trouble": tr("Needs your attention"),
+        "connected": tr("Connected"),
+        "ready": tr("Ready"),
+    }[status.state]
+
+
+def server_state(server: ServerStatus) -> str:
+    return {
+        "connecting": tr("Connecting…"),
+        "connected": tr("Connected"),
+        "offline": tr("Offline"),
+        "problem": tr("Problem"),
+    }.get(server.state, server.state)
+
+
+def caller_name(caller: str) -> str:
+    """Raw, like `caller`. A host cannot pass for a server or for the command line."""
+    door, _, name = caller.partition(":")
+    if caller == "cli":
+        return tr("Command line")
+    if door == "mdp":
+        return tr("Server {name}").format(name=name)
+    plain = name.isascii() and name.replace("-", "").replace("_", "").isalnum()
+    return name if door == "mcp" and plain else caller
+
+
+def caller_origin(caller: str) -> str:
+    return {
+        "cli": tr("A program or person on this computer"),
+        "mcp": tr("An agent on this computer, by the name it gives"),
+        "mdp": tr("Anyone who can reach that server"),
+    }.get(caller.partition(":")[0], "")
+
+
+def from_home(path: str) -> str:
+    try:
+        return str("~" / Path(path).relative_to(Path.home()))
+    except ValueError:
+        return path
+
+
+def one_line(text: str, length: int) -> str:
+    """For a place with no room, where the whole text is a click away. Keeps both ends."""
+    if len(text) > length:
+        text = f"{text[: length // 2]}…{text[-(length // 2) :]}"
+    return visible(text)
+
+
+def menu_text(text: str) -> str:
+    return one_line(text, 80).replace("&", "&&")
+
+
+def tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is markup, so make it markup that means `text`."""
+    return f'<p style="white-space: pre-wrap">{html.escape(one_line(text, 1000))}</p>'

@@ -1,0 +1,1 @@
+"""The main window: status, activity, folders and agents."""
