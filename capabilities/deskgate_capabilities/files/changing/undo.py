@@ -44,7 +44,7 @@ def work_out_undo(draft: Draft, arguments: UndoArguments) -> Work:
         draft.need(place, "files.write")
     reversals: list[Reversal] = []
     for step in reversed(change.steps):
-        vacated = any(step.path in (each.origin, each.path) for each, _ in reversals)
+        vacated = [each.origin or each.path for each, _ in reversals]  # by the steps before
         with explaining(places[step.path].label):
             reversals.append(_reverse(draft, step, places, kept, vacated))
 
@@ -95,12 +95,12 @@ def _place(draft: Draft, path: str, directory: bool) -> Place:
 
 
 def _reverse(
-    draft: Draft, step: Step, places: dict[str, Place], kept: str, vacated: bool
+    draft: Draft, step: Step, places: dict[str, Place], kept: str, vacated: list[str]
 ) -> Reversal:
     place = places[step.path]
     status = draft.status(place)
     if step.kind == "remove":
-        if status and not vacated:
+        if status and place.path not in vacated:
             raise _later_work(place, "exists again")
         draft.check_not_fixed(place)
         restored = Survey(draft, kept, None, place)
@@ -110,7 +110,8 @@ def _reverse(
     if step.kind == "move":
         origin = places[step.origin]
         draft.need(place, "files.read")
-        if draft.status(origin) and not is_respelling(place.path, origin.path):
+        is_taken = draft.status(origin) and origin.path not in vacated
+        if is_taken and not is_respelling(place.path, origin.path):
             raise _later_work(origin, "exists again")
         moved = survey_move(draft, place, origin)
         back = Step(kind="move", origin=place.path, path=origin.path)

@@ -22,12 +22,11 @@ def main() -> int:
         # The only other choice uploads the document.
         sys.stdout.buffer.write(anydoc.to_markdown_bytes(content, kind, ocr="reject").encode())
         return 0
-    except anydoc.NeedsOcrError as error:
-        pages = ", ".join(map(str, error.pages[:20]))
-        refusal = (
-            f"unavailable is a scan: {len(error.pages)} of its {error.page_count} pages ({pages}) "
-            "hold pictures and no text, and Deskgate does no OCR"
-        )
+    except anydoc.NeedsOcrError:
+        if markdown := _page_by_page(content):
+            sys.stdout.buffer.write(markdown.encode(errors="replace"))
+            return 0
+        refusal = "unavailable is a scan with no text, and Deskgate does no OCR"
     except anydoc.EncryptedError:
         refusal = "unavailable is protected by a password"
     except (anydoc.ResourceLimitError, MemoryError):
@@ -36,6 +35,18 @@ def main() -> int:
         refusal = "invalid is damaged, or not the kind of document that its name says"
     sys.stdout.buffer.write(refusal.encode())
     return REFUSED
+
+
+def _page_by_page(pdf: bytes) -> str:
+    """anydoc refuses a whole PDF for one page without text, even if that is only its cover."""
+    import pypdfium2
+
+    texts = [page.get_textpage().get_text_bounded().strip() for page in pypdfium2.PdfDocument(pdf)]
+    pages = (
+        f"## Page {number}\n\n{text or '*(No text: this page is blank or a picture.)*'}\n"
+        for number, text in enumerate(texts, start=1)
+    )
+    return "\n".join(pages).replace("\r\n", "\n") if any(texts) else ""
 
 
 if __name__ == "__main__":
