@@ -27,5 +27,5 @@ class Toolkit(Protocol):
     async def show_message(self, title: str, text: str) -> bool:
         """Show plain text beside the tray icon. False: there is no tray."""
 
-    async def is_prompt_showing(self) -> bool:
-        """Whether an approval prompt is on the screen."""
+    async def prompt_last_seen(self) -> float:
+        """The `time.monotonic()` since which no prompt has been on the screen; `inf` if one is."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import math
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -107,12 +108,16 @@ def test_messages_are_shown_from_the_gui_thread(toolkit, off_thread):
     assert off_thread(toolkit.show_message("title", "text")) is True
 
 
-def test_a_prompt_is_told_from_other_windows(toolkit, off_thread, qtbot):
+def test_even_a_prompt_that_came_and_went_is_noticed(toolkit, off_thread, qtbot):
     window = QWidget(windowTitle="Deskgate")
     qtbot.addWidget(window)
     window.show()
-    assert not off_thread(toolkit.is_prompt_showing())
+    assert off_thread(toolkit.prompt_last_seen()) < math.inf
     window.setWindowTitle("Deskgate: allow this?")
-    assert off_thread(toolkit.is_prompt_showing())
+    assert off_thread(toolkit.prompt_last_seen()) == math.inf
     window.hide()
-    assert not off_thread(toolkit.is_prompt_showing())
+    seen = off_thread(toolkit.prompt_last_seen())
+    assert off_thread(toolkit.prompt_last_seen()) == seen
+    window.show()
+    window.hide()
+    assert seen < off_thread(toolkit.prompt_last_seen()) < math.inf

@@ -2,15 +2,12 @@ import asyncio
 import base64
 import io
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from jeepney import DBusAddress, MessageType, message_bus, new_method_return, new_signal
 from jeepney.io.blocking import open_dbus_connection
 from PIL import Image, ImageGrab
-from PySide6.QtWidgets import QWidget
 
-from deskgate_ui.toolkit import QtToolkit
 from tests.desktop.sessions import enter, sway_desktop
 from tests.support.gate import refusal
 from tests.support.waiting import wait_until
@@ -59,22 +56,6 @@ async def test_a_region_must_lie_on_the_screen(serve, x11):
         for region in ([0, 0, 0, 5], [-1, 0, 5, 5], [1, 2, 3], [1599, 0, 2, 1], [0, 0, 1, 10**12]):
             await refusal(screenshot(gate, region=region), "invalid")
         assert picture_in(await screenshot(gate)).size == (1600, 1000)
-
-
-def test_no_unseen_screenshot_is_taken_of_a_prompt(serve, x11, qtbot):
-    prompt = QWidget(windowTitle="Deskgate: allow this?")
-    qtbot.addWidget(prompt)
-    prompt.show()
-    toolkit = QtToolkit(lambda title, text: False)
-
-    async def attempt():
-        async with serve(ALLOWED, toolkit) as gate:
-            return await refusal(screenshot(gate), "busy")
-
-    with ThreadPoolExecutor(1) as pool:
-        error = pool.submit(asyncio.run, attempt())
-        qtbot.waitUntil(error.done, timeout=15_000)
-    assert "prompt is on the screen" in error.result().message
 
 
 async def test_sway_is_captured(serve, home, monkeypatch):

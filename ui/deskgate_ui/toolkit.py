@@ -1,13 +1,15 @@
 """Lends Qt to the capabilities, which run on the service's thread."""
 
 import asyncio
+import math
 import sys
+import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QBuffer, QMimeData, QObject, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QImage, QImageWriter
+from PySide6.QtGui import QGuiApplication, QImage, QImageWriter, QWindow
 
 from deskgate.errors import CallError
 from deskgate.workers import in_worker
@@ -25,6 +27,7 @@ class QtToolkit:
     def __init__(self, show_message: Callable[[str, str], bool]) -> None:
         self._show_message = show_message
         self._gui = _GuiThread()
+        self._prompts = _PromptWatch()
 
     async def clipboard_types(self) -> list[str]:
         return await self._gui.run(_clipboard_types)
@@ -45,13 +48,29 @@ class QtToolkit:
     async def show_message(self, title: str, text: str) -> bool:
         return await self._gui.run(lambda: self._show_message(title, text))
 
-    async def is_prompt_showing(self) -> bool:
-        return await self._gui.run(
-            lambda: any(
-                window.isVisible() and window.title().startswith(_PROMPT_TITLE)
-                for window in QGuiApplication.topLevelWindows()
-            )
-        )
+    async def prompt_last_seen(self) -> float:
+        return await self._gui.run(self._prompts.last_seen)
+
+
+class _PromptWatch:
+    """Finds the prompt by its title, and counts on its window being hidden, not deleted."""
+
+    def __init__(self) -> None:
+        self._watched: list[QWindow] = []
+        self._last_seen = -math.inf
+
+    def last_seen(self) -> float:
+        windows = QGuiApplication.topLevelWindows()
+        prompts = [window for window in windows if window.title().startswith(_PROMPT_TITLE)]
+        for window in prompts:
+            if window not in self._watched:
+                window.visibleChanged.connect(self._note_seen)
+                self._note_seen()  # for all we know, it has only just gone
+        self._watched = prompts
+        return math.inf if any(window.isVisible() for window in prompts) else self._last_seen
+
+    def _note_seen(self) -> None:
+        self._last_seen = time.monotonic()
 
 
 class _GuiThread(QObject):

@@ -39,7 +39,8 @@ _SIGNATURE_OF = {
 _NOT_PLAIN_TEXT = re.compile(
     rb"""
     [\x00-\x08\x0e-\x1a]
-    | \A (?:\xef\xbb\xbf)? \s* (?: \#! | MZ | %! | \{\\rtf | <[?!] | @?echo\ off )
+    | \A (?:\xef\xbb\xbf)? \s* (?: \#! | (?-i:MZ) | %! | \{\\rtf | <[?!]
+          | @\s*(?:echo|rem|set)\b | REGEDIT | Windows\ Registry\ Editor )
     | ^ [\ \t]* \[ (?: (?:KDE\ )?Desktop\ (?:Entry|Action) | InternetShortcut | Flatpak )
     | \A \#\ (?: Config\ File | KDE\ Config\ File | xdg-open )
     | < (?: !doctype | html | head | body | title | script | style | table | svg | jnlp

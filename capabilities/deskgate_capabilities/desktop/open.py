@@ -18,6 +18,7 @@ from deskgate_capabilities.desktop.shown_file import ShownFile
 from deskgate_capabilities.files.guard import Guard, Place
 
 PER_MINUTE = 10
+_LONGEST_PLAIN_ADDRESS = 120
 _OPENING = Effect("desktop.open")
 
 Launch = Callable[[Callable[[], str]], Awaitable[None]]
@@ -67,7 +68,8 @@ def _plan_address(url: str, launch: Launch) -> Plan:
         await launch(lambda: address.url)
         return {"opened": address.url}
 
-    warning = "The site receives the whole address, and sees you as signed in if you are."
+    carries_data = "?" in address.url or len(address.url) > _LONGEST_PLAIN_ADDRESS
+    warning = "The site receives everything in this address." if carries_data else ""
     return Plan(f"open a page on {address.site} in the browser", (_OPENING,), run, preview, warning)
 
 
@@ -86,7 +88,7 @@ def _plan_document(place: Place, launch: Launch) -> Plan:
             return place.path
 
     async def preview() -> Preview:
-        return Preview("text", f"{reading.path}\n{shown.size}")
+        return Preview("text", f"{place.label}, {shown.size}")
 
     async def run() -> Result:
         await launch(unchanged_path)

@@ -1,6 +1,8 @@
 """GET /desktop/screenshot."""
 
 import asyncio
+import math
+import time
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _PATIENCE_SECONDS = 5
+_FADE_OUT_SECONDS = 0.7  # desktops go on drawing a window for a moment after it closes
 
 Region = Annotated[
     list[int], about("[x, y, width, height] in screen pixels.", min_length=4, max_length=4)
@@ -64,18 +67,16 @@ def screenshot_endpoint(
 
 async def _apart_from_prompts(capture: Camera, toolkit: Toolkit | None) -> "Image":
     """A prompt shows what is not allowed yet, such as the clipboard, so it must not be pictured."""
-
-    async def check() -> None:
-        async with asyncio.timeout(_PATIENCE_SECONDS):
-            showing = toolkit is not None and await toolkit.is_prompt_showing()
-        if showing:
-            message = "A Deskgate prompt is on the screen. Try again once it has been answered."
-            raise CallError("busy", message)
-
-    await check()
-    screen = await capture()
-    await check()
-    return screen
+    if toolkit is None:
+        return await capture()
+    seen = await asyncio.wait_for(toolkit.prompt_last_seen(), _PATIENCE_SECONDS)
+    if seen != math.inf:
+        await asyncio.sleep(max(0, seen + _FADE_OUT_SECONDS - time.monotonic()))
+        screen = await capture()
+        if await asyncio.wait_for(toolkit.prompt_last_seen(), _PATIENCE_SECONDS) == seen:
+            return screen
+    message = "A Deskgate prompt is on the screen. Try again once it has been answered."
+    raise CallError("busy", message)
 
 
 def _reading_of(screen: "Image", region: list[int] | None) -> Reading:
