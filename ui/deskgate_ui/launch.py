@@ -38,7 +38,12 @@ def launch(options: Namespace) -> None:
     elif was_quit(str(locations.run)):
         return
     _keep_diagnostic_log(locations)
-    _run(locations, display, options.from_relay)
+    try:
+        _run(locations, display, options.from_relay)
+    except Exception:
+        # Started at login or by a relay, the app has no other way to say why.
+        logging.exception("Deskgate stopped unexpectedly")
+        raise
     # A worker stuck on a dead network drive would keep a normal exit waiting for ever.
     logging.shutdown()
     os._exit(0)

@@ -52,7 +52,7 @@ def parse(text: str) -> Config:
         raise ConfigError("a value is too long or nests too deeply. Remove it.") from None
     try:
         # First, since a newer format explains any unknown key.
-        if table.get("version", 1) != 1:
+        if isinstance(version := table.get("version"), int) and version != 1:
             raise ConfigError(
                 "this Deskgate reads only version = 1. If a newer one wrote the file, upgrade.",
                 ("version",),

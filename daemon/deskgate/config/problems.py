@@ -36,6 +36,10 @@ def syntax_error(text: str, error: tomllib.TOMLDecodeError) -> ConfigError:
     line = lines[min(number, len(lines)) - 1]
     if re.search("[\u201c\u201d\u2018\u2019]", line):
         remedy = "Use straight quotes, not curly ones."
+    elif "\r" in line.rstrip():
+        remedy = "Save the file with LF or CRLF line endings, not CR."
+    elif line.startswith("```"):
+        remedy = "Remove the ``` lines that came with the pasted text."
     elif odd := re.search(r"[^\S \t\r]|[\u200b-\u200f\ufeff]", line):
         remedy = f"Retype the line: it holds the invisible character U+{ord(odd[0]):04X}."
     elif "\\" in line:

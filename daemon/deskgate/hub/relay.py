@@ -26,6 +26,7 @@ _SLOWEST_RETRY_SECONDS = 5
 _LAST_ANSWERS_SECONDS = 5
 
 _TOO_LARGE = CallError("too_large", "The message is over 16 MB. Send it in smaller parts.")
+_MALFORMED = CallError("invalid", "This is not a JSON-RPC message.")
 _CUT_OFF = CallError(
     "offline",
     "Deskgate stopped before it answered. Check whether the call took effect, then repeat it.",
@@ -71,6 +72,8 @@ class Relay:
                 except CallError as error:
                     self._write(jsonrpc.refusal(request_id, method, error))
                     return
+            elif self._app is None and not message:
+                self._write(jsonrpc.refusal(None, None, _MALFORMED))
             self._remember(line, message, request_id)
             app = self._app
         if app:
