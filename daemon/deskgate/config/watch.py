@@ -38,6 +38,7 @@ class ConfigWatcher(events.FileSystemEventHandler):
         self._on_settled = on_settled
         self._loop = asyncio.get_running_loop()
         self._touched = asyncio.Event()
+        self._touched_at = 0.0
         self._observer = Observer()
         self._names: set[Path] = set()
         self._watches: list[ObservedWatch] = []
@@ -57,6 +58,7 @@ class ConfigWatcher(events.FileSystemEventHandler):
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         if self._names & {Path(os.fsdecode(each)) for each in (event.src_path, event.dest_path)}:
             self._folder_changed |= event.is_directory
+            self._touched_at = self._loop.time()
             self._loop.call_soon_threadsafe(self._touched.set)
 
     async def _follow(self) -> None:
@@ -71,11 +73,14 @@ class ConfigWatcher(events.FileSystemEventHandler):
     async def _settle(self) -> None:
         patience = self._loop.time() + WRITER_SECONDS
         while self._loop.time() < patience:
+            if (unrest := self._touched_at + QUIET_SECONDS - self._loop.time()) > 0:
+                await asyncio.sleep(unrest)
+                continue
             self._touched.clear()
-            await asyncio.sleep(QUIET_SECONDS)
             await in_worker(self._aim)
-            unfinished = await in_worker(watching.is_being_written, self._path)
-            if not (unfinished or self._touched.is_set()):
+            if await in_worker(watching.is_being_written, self._path):
+                await asyncio.sleep(QUIET_SECONDS)
+            elif not self._touched.is_set():
                 return
 
     def _aim(self) -> None:
