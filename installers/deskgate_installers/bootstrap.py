@@ -17,11 +17,12 @@ TO_RUN = {
     "Qt on X11": "libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0",
     "Qt on Wayland": "libwayland-cursor0 libwayland-egl1",
     "the clipboard": "xclip wl-clipboard",
+    "opening documents": "xdg-utils",
     "confined commands": "bubblewrap",
 }
 TO_TEST = {
     "an X11 desktop": "xvfb xauth openbox trayer xdotool dunst",
-    "a Wayland desktop": "sway",
+    "a Wayland desktop": "sway grim",
     "a keyring": "dbus gnome-keyring libsecret-tools",
     "real commands": "git",
 }
