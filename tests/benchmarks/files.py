@@ -60,7 +60,7 @@ def compare(title, peer_name, ours, theirs, rounds):
         assert answers[0] and answers[0] == answers[1], f"{title}: the answers differ"
     our_ms, their_ms = (statistics.median(times[side][1:]) for side in (ours, theirs))
     print(
-        f"{title:28} deskgate {our_ms:7.1f} ms   {peer_name:6} {their_ms:7.1f} ms   "
+        f"{title:30} deskgate {our_ms:7.1f} ms   {peer_name:6} {their_ms:7.1f} ms   "
         f"{their_ms / our_ms:5.2f}x as fast"
     )
 

@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from deskgate_capabilities.files.undo.transaction import Transaction
 from tests.files.trees import snapshot
 from tests.support.gate import refusal
 from tests.support.waiting import eventually
@@ -171,3 +172,31 @@ async def test_a_tree_moves_between_drives_and_back(files, other_drive):
     await files.post("undo")
     await files.post("undo")
     assert (snapshot(files.root), snapshot(other_drive)) == (before, {})
+
+
+async def test_work_saved_by_another_program_during_a_write_is_not_lost(files, monkeypatch):
+    path, commit = files.put("a", "old"), Transaction.commit
+
+    def commit_after_an_editor(transaction, material):
+        path.write_text("saved just now")
+        commit(transaction, material)
+
+    monkeypatch.setattr(Transaction, "commit", commit_after_an_editor)
+    await refusal(files.edit("r/a", "old", "new"), "conflict")
+    assert (os.listdir(files.root), path.read_text()) == (["a"], "saved just now")
+    assert path.stat().st_nlink == 1
+
+
+async def test_an_append_keeps_the_file_that_a_logger_has_open(files):
+    with files.put("log", "").open("a") as logger:
+        await files.post("write", "r/log", text="a", mode="append")
+        logger.write("b")
+    assert (files.root / "log").read_text() == "ab"
+
+
+async def test_an_edit_on_another_drive_can_be_undone(files, other_drive):
+    await files.expose(more=f"[folders.usb]\npath = '{other_drive}'\nwrite = 'allow'")
+    (other_drive / "a").write_text("old")
+    await files.edit("usb/a", "old", "new")
+    await files.post("undo")
+    assert (other_drive / "a").read_text() == "old"

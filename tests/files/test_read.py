@@ -81,7 +81,7 @@ async def test_encodings_are_never_guessed(files):
     error = await refusal(files.get("read", "r/a"), "encoding")
     assert "`encoding`" in error.message
     assert "caf" not in error.message
-    assert r"caf\xe9 \xa9" in error.excerpt
+    assert error.excerpt == r"Line 2: 'caf\xe9 \xa9'"
     assert (await files.get("read", "r/a", encoding="cp1252"))["text"] == "fine\ncaf\u00e9 \u00a9\n"
     await refusal(files.get("read", "r/a", encoding="klingon"), "invalid")
     files.put("b", "no mark".encode("utf-16-le"))

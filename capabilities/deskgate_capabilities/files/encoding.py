@@ -24,16 +24,24 @@ class TextEncoding(NamedTuple):
     def newline(self) -> bytes:
         return self.codec.encode("\n")[0]
 
-    def decode(self, content: bytes, label: str, *, final: bool = True) -> tuple[str, int]:
-        """The text, and how many bytes it took. Unless `final`, a split character is left over."""
+    def decode(
+        self, content: bytes, label: str, *, final: bool = True, line: int = 1
+    ) -> tuple[str, int]:
+        """The text, and how many bytes it took. Unless `final`, a split character is left over.
+
+        `line` is the number of the first line, or 0 if that is not known.
+        """
+        line = line if len(self.newline) == 1 else 0
         if not self.stated and (at := content.find(b"\0")) >= 0:
-            raise _undecodable(label, "holds NUL bytes, as binary files and UTF-16 do", content, at)
+            raise _undecodable(
+                label, "holds NUL bytes, as binary files and UTF-16 do", content, at, line
+            )
         decoder = self.codec.incrementaldecoder("strict")
         try:
             return decoder.decode(content, final), len(content) - len(decoder.getstate()[0])
         except UnicodeDecodeError as error:
             cause = f"is not valid {self.name} ({error.reason})"
-            raise _undecodable(label, cause, content, error.start) from None
+            raise _undecodable(label, cause, content, error.start, line) from None
 
     def encode(self, text: str) -> bytes:
         try:
@@ -60,12 +68,13 @@ def encoding_of(start: bytes, label: str | None) -> TextEncoding:
     return TextEncoding(encoding.name, encoding.codec_info, mark, bool(mark or label))
 
 
-def _undecodable(label: str, cause: str, content: bytes, at: int) -> CallError:
+def _undecodable(label: str, cause: str, content: bytes, at: int, first_line: int) -> CallError:
     start = max(content.rfind(b"\n", 0, at) + 1, at - _EXCERPT_BYTES)
     line = content[start:at] + content[at : at + _EXCERPT_BYTES].partition(b"\n")[0]
+    number = first_line and first_line + content.count(b"\n", 0, at)
     return CallError(
         "encoding",
         f"{label} {cause}. Pass `encoding` (such as cp1252 or utf-16le) if it is text in another "
         "encoding, or read its bytes with `raw`.",
-        excerpt=f"The line: {repr(line)[1:]}",
+        excerpt=f"{f'Line {number}' if number else 'The line'}: {repr(line)[1:]}",
     )

@@ -58,7 +58,7 @@ class Guard:
         with suppress(OSError):
             status = os.lstat(route.real)
         place = self.place_at(route.real, stat.S_ISDIR(status.st_mode) if status else directory)
-        aliases = [self.place_at(alias, place.is_directory) for alias in route.aliases]
+        aliases = [self.place_at(alias, is_directory=True) for alias in route.aliases]
         if (
             not place.roots
             or place.hidden

@@ -58,6 +58,9 @@ def readable_tree(start: Place, skipped: Skipped) -> Iterator[Visit]:
             elif decision == "ask" and child.roots != start.roots:
                 del visit.entries[name]
                 skipped.add("needs_own_call", visit.prefix + name)
+            elif not child.roots[0].is_online():
+                del visit.entries[name]
+                skipped.add("offline", visit.prefix + name)
         yield visit
 
 

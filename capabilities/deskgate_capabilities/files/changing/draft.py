@@ -1,7 +1,8 @@
-"""What every change goes through: work it out, show it, work it out again under a lock, make it."""
+"""What every change goes through: work it out, show it, check it again under a lock, make it."""
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from deskgate.config.model import Action
@@ -12,9 +13,8 @@ from deskgate.gate.settings import denial
 from deskgate_capabilities.files.guard import Guard, Place
 from deskgate_capabilities.files.lookalike import ambiguous, lookalikes, real_name
 from deskgate_capabilities.files.opening import explaining, status_of, version_of
-from deskgate_capabilities.files.undo.record import Change, Step
+from deskgate_capabilities.files.undo.record import Change, Material, Step
 from deskgate_capabilities.files.undo.store import UndoStore
-from deskgate_capabilities.files.undo.transaction import Material
 from deskgate_capabilities.files.undo.trees import remove_if_empty
 
 
@@ -41,7 +41,8 @@ class Draft:
         self.summary = ""
         self.effects: dict[Effect, None] = {}
         self.places: dict[str, Place] = {}
-        self.seen: list[object] = []
+        self.versions: dict[str, str | None] = {}  # by path; None if nothing is there
+        self.other_state: list[object] = []  # which only working it out again can check
         self.fields: Result = {}
         self.kept_size = 0
         self.undoable = True
@@ -72,8 +73,18 @@ class Draft:
     def status(self, place: Place) -> os.stat_result | None:
         with explaining(place.label):
             status = status_of(place.path)
-        self.seen.append(status and version_of(status))
+        self.versions[place.path] = status and version_of(status)
         return status
+
+    @property
+    def state(self) -> object:
+        return self.versions, self.other_state
+
+    def is_surely_current(self) -> bool:
+        with suppress(OSError):
+            now = {path: (at := status_of(path)) and version_of(at) for path in self.versions}
+            return now == self.versions and not self.other_state
+        return False
 
     def keep(self, place: Place, size: int) -> None:
         """Notes how much of `place` undo needs."""
@@ -112,9 +123,11 @@ def plan_change(guard: Guard, store: UndoStore, work_out: Callable[[Draft], Work
     def run() -> Result:
         with store.holding(list(draft.places)):
             # Another change may have come first. Unless a person saw this one, it builds on that.
-            fresh, fresh_work = _attempt(guard, store, work_out)
+            fresh, fresh_work = (
+                (draft, work) if draft.is_surely_current() else _attempt(guard, store, work_out)
+            )
             is_as_allowed = fresh.effects.keys() <= draft.effects.keys()
-            if not is_as_allowed or (was_shown and fresh.seen != draft.seen):
+            if not is_as_allowed or (was_shown and fresh.state != draft.state):
                 message = f"{_subject(draft)} changed during the call. Look at it, then try again."
                 raise CallError("conflict", message)
             if isinstance(fresh_work, CallError):
@@ -122,7 +135,7 @@ def plan_change(guard: Guard, store: UndoStore, work_out: Callable[[Draft], Work
             with explaining(_subject(draft)):
                 return _make(fresh, fresh_work)
 
-    return Plan(draft.summary, effects, run, preview, target=draft.seen)
+    return Plan(draft.summary, effects, run, preview, target=draft.state)
 
 
 def _attempt(
@@ -148,6 +161,7 @@ def _make(draft: Draft, work: Work) -> Result:
     )
     if work.undoing:
         change.undoes, change.takes_back = work.undoing.id, not work.undoing.takes_back
+    work.material.replaces = draft.versions[work.steps[-1].path]
     draft.store.make(change, work.material)
     remove_if_empty(work.vacated)
     return {"change": change.id, **draft.fields, **work.result()}

@@ -18,8 +18,7 @@ from deskgate_capabilities.files.changing.draft import Draft, Work
 from deskgate_capabilities.files.changing.replace import LARGEST_TEXT_BYTES, Edit, apply_edit
 from deskgate_capabilities.files.encoding import encoding_of
 from deskgate_capabilities.files.opening import open_file
-from deskgate_capabilities.files.undo.record import Step
-from deskgate_capabilities.files.undo.transaction import Material
+from deskgate_capabilities.files.undo.record import Material, Step
 
 
 class EditArguments(PagedArguments, frozen=True, kw_only=True):

@@ -17,8 +17,7 @@ from deskgate_capabilities.files.names import is_within
 from deskgate_capabilities.files.system import kind_of
 from deskgate_capabilities.files.undo import trees
 from deskgate_capabilities.files.undo.moving import is_respelling
-from deskgate_capabilities.files.undo.record import Step
-from deskgate_capabilities.files.undo.transaction import Material
+from deskgate_capabilities.files.undo.record import Material, Step
 
 
 class MkdirArguments(Arguments, frozen=True, kw_only=True):

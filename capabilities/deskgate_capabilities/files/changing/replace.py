@@ -39,8 +39,11 @@ def apply_edit(text: str, edit: Edit, name: str) -> str:
     if len(text) + count * (len(new) - len(old)) > LARGEST_TEXT_BYTES:
         limit = byte_size(LARGEST_TEXT_BYTES)
         raise CallError("too_large", f"{name} would make the file larger than {limit}.")
+    if literal and not edit.all:
+        start = next(starts)
+        return "".join((text[:start], new, text[start + len(old) :]))
     if literal:
-        return plain.replace(old, new, count)
+        return text.replace(old, new)
     return _replace_keeping_endings(text, starts, old, new)
 
 

@@ -45,7 +45,7 @@ class Survey:
         with explaining(self._label), parent_of(path) as (directory, name):
             self._device = os.lstat(directory.at(name), dir_fd=directory.descriptor).st_dev
             self._visit(directory, name, "", source, destination)
-        draft.seen.append(self._state.digest())
+        draft.other_state.append(self._state.digest())
 
     def __str__(self) -> str:
         counts = [f"{self.files:,} {'file' if self.files == 1 else 'files'}"]

@@ -15,10 +15,10 @@ from deskgate_capabilities.files.changing.survey import Survey
 from deskgate_capabilities.files.guard import Place
 from deskgate_capabilities.files.names import folded_path, shown
 from deskgate_capabilities.files.opening import explaining
+from deskgate_capabilities.files.undo.fingerprints import fingerprint
 from deskgate_capabilities.files.undo.moving import is_respelling
-from deskgate_capabilities.files.undo.record import Change, Step
-from deskgate_capabilities.files.undo.transaction import Material
-from deskgate_capabilities.files.undo.trees import content_of, fingerprint
+from deskgate_capabilities.files.undo.record import Change, Material, Step
+from deskgate_capabilities.files.undo.trees import content_of
 
 _THE_PERSON = "cli"
 
@@ -38,7 +38,7 @@ def work_out_undo(draft: Draft, arguments: UndoArguments) -> Work:
     places = {path: _place(draft, path, directory) for path in change.paths}
     original = change.summary.removeprefix("undo: ").removeprefix("redo: ")
     draft.summary = f"{'redo' if change.takes_back else 'undo'}: {original}"
-    draft.seen.append(change.id)
+    draft.other_state.append(change.id)
     draft.fields |= {"undone": change.id, "summary": draft.summary}
     for place in places.values():
         draft.need(place, "files.write")

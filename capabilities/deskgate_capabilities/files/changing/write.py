@@ -20,8 +20,7 @@ from deskgate_capabilities.files.changing.draft import Draft, Work
 from deskgate_capabilities.files.encoding import TextEncoding, encoding_of
 from deskgate_capabilities.files.guard import Place
 from deskgate_capabilities.files.opening import open_file
-from deskgate_capabilities.files.undo.record import Step
-from deskgate_capabilities.files.undo.transaction import Material
+from deskgate_capabilities.files.undo.record import Material, Step
 from deskgate_capabilities.files.undo.trees import content_of, create_file
 
 _CHECKED_BYTES = 64 * 1024
@@ -37,12 +36,16 @@ class WriteArguments(Arguments, frozen=True, kw_only=True):
 
 
 def work_out_write(draft: Draft, arguments: WriteArguments) -> Work:
-    content = _content(arguments, encoding_of(b"", arguments.encoding))
+    asked = encoding_of(b"", arguments.encoding)
+    content = _content(arguments, asked)
     if arguments.path.endswith(("/", os.sep)):
         raise CallError("invalid", "The path ends like a directory's. Add the file's name.")
     place = draft.guard.resolve(arguments.path)
     verb = {"create": "write", "overwrite": "overwrite", "append": "append to"}[arguments.mode]
-    draft.summary = f"{verb} {place.label} ({byte_size(len(content))})"
+    # The same characters are other bytes in another encoding, so the person must hear of it.
+    encoding_name = asked.name if arguments.encoding and arguments.text is not None else None
+    details = filter(None, (byte_size(len(content)), encoding_name))
+    draft.summary = f"{verb} {place.label} ({', '.join(details)})"
     draft.need(place, "files.write")
     status = draft.status(place)
     check_version(place, status, arguments.if_version)
@@ -50,7 +53,7 @@ def work_out_write(draft: Draft, arguments: WriteArguments) -> Work:
         draft.check_not_fixed(place)
         return Work(
             [Step(kind="add", path=place.path)],
-            lambda: content_preview(place, (), [content], arguments.encoding),
+            lambda: content_preview(place, (), [content], encoding_name),
             Material(build=lambda path: create_file(path, [content])),
             lambda: new_version(place),
         )
@@ -61,7 +64,6 @@ def work_out_write(draft: Draft, arguments: WriteArguments) -> Work:
         )
     check_rewritable(place, status)
     appending = arguments.mode == "append"
-    encoding_name = arguments.encoding
     if arguments.text is not None:
         encoding = _encoding_in_use(place, arguments)
         content = (b"" if appending else encoding.mark) + _content(arguments, encoding)

@@ -12,6 +12,7 @@ from deskgate_capabilities.files.encoding import encoding_of
 from deskgate_capabilities.files.opening import CHUNK_BYTES
 
 LONGEST_LINE_BYTES = 16 * 1024 * 1024
+_FIRST_BYTES = 32 * 1024  # most files fit, and a larger buffer costs each of them time
 _SHOWN_BYTES = 500
 _MARK_STARTS = (b"\xef", b"\xff", b"\xfe")
 
@@ -36,7 +37,7 @@ class Matcher:
 
     def matches(self, descriptor: int) -> Iterable[Result]:
         """Each with `line` and `text`. Raises UnsearchableError, perhaps after some of them."""
-        first = os.read(descriptor, CHUNK_BYTES)
+        first = os.read(descriptor, _FIRST_BYTES)
         rest = iter(lambda: os.read(descriptor, CHUNK_BYTES), b"")
         chunks: Iterable[bytes] = itertools.chain([first], rest)
         if self._encoding or first.startswith(_MARK_STARTS):
@@ -44,7 +45,7 @@ class Matcher:
         elif b"\0" in first:
             raise UnsearchableError("binary")
         elif (
-            len(first) < CHUNK_BYTES
+            len(first) < _FIRST_BYTES
             and not (self._anchors_at_end or self._needs_valid_text)
             and self._find(first, 0) < 0
         ):
@@ -145,7 +146,7 @@ def _finished(matches: deque[Result], context: int) -> Iterator[Result]:
 def _lines_from(block: bytes, start: int, count: int) -> list[bytes]:
     lines: list[bytes] = []
     while len(lines) < count and (end := block.find(b"\n", start)) >= 0:
-        lines.append(block[start:end])
+        lines.append(block[start : min(end, start + 2 * _SHOWN_BYTES)])
         start = end + 1
     return lines
 
@@ -154,7 +155,7 @@ def _lines_before(block: bytes, end: int, count: int) -> list[bytes]:
     lines: list[bytes] = []
     while len(lines) < count and end:
         start = block.rfind(b"\n", 0, end - 1) + 1
-        lines.insert(0, block[start : end - 1])
+        lines.insert(0, block[start : min(end - 1, start + 2 * _SHOWN_BYTES)])
         end = start
     return lines
 

@@ -78,7 +78,7 @@ def read_text(opened: Opened, encoding: TextEncoding, at: Cursor, room: int) -> 
             newlines = at.lines_left
         elif newlines and not complete:
             content = content[: (units.rindex(b"\n") + 1) * width]
-        text, used = encoding.decode(content, opened.label, final=complete)
+        text, used = encoding.decode(content, opened.label, final=complete, line=at.line)
         if (size := used if encoding.name == "utf-8" else len(text.encode())) <= room:
             break
         # Too much once it is UTF-8. Shrinking by halves at most never skips past a whole character.

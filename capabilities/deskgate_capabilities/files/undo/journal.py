@@ -96,7 +96,9 @@ class Journal:
             except (sqlite3.Error, OSError) as error:
                 raise CallError(
                     "unavailable",
-                    f"The undo journal cannot be used ({error}), and no change is made without it.",
+                    f"The undo journal cannot be used ({error}), and no change is made without it. "
+                    "Ask the person to check the free space, and the folder `undo` in Deskgate's "
+                    "data.",
                 ) from error
 
     def _open(self) -> sqlite3.Connection:

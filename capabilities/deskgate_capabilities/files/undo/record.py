@@ -1,7 +1,9 @@
-"""What the journal says about one change."""
+"""One change: what the journal says about it, and what it is made from."""
 
 import secrets
 import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import Literal
 
 import msgspec
@@ -20,6 +22,16 @@ class Step(msgspec.Struct, kw_only=True, omit_defaults=True):
     offset: int = 0  # a rewrite replaces the bytes from here on
     in_place: bool = False  # a rewrite that could not be a rename
     fingerprint: str = ""  # of what an add or a rewrite left, which tells undo of later work
+
+
+@dataclass
+class Material:
+    """What the journal need not know."""
+
+    content: Iterable[bytes] = ()  # of a rewrite
+    appending: bool = False
+    replaces: str | None = None  # the version that a rewrite was worked out from
+    build: Callable[[str], None] | None = None  # makes what is added, at the path it is given
 
 
 class Change(msgspec.Struct, kw_only=True):

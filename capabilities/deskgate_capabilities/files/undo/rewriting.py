@@ -5,7 +5,6 @@ cost a copy of the whole file. Those are written in place, with the old and the 
 the store, so that recovery can tell half a write from someone's later work.
 """
 
-import hashlib
 import io
 import os
 import time
@@ -14,9 +13,16 @@ from typing import NamedTuple
 
 from deskgate.errors import CallError
 from deskgate_capabilities.files import system
-from deskgate_capabilities.files.opening import chunks_of, parent_of, status_of, version_of
+from deskgate_capabilities.files.opening import (
+    Directory,
+    chunks_of,
+    parent_of,
+    status_of,
+    version_of,
+)
 from deskgate_capabilities.files.undo import trees
-from deskgate_capabilities.files.undo.record import Step
+from deskgate_capabilities.files.undo.fingerprints import Fingerprinting, fingerprint
+from deskgate_capabilities.files.undo.record import Material, Step
 
 
 class Rewrite(NamedTuple):
@@ -25,36 +31,30 @@ class Rewrite(NamedTuple):
     kept: str  # in the store: the old bytes
     pending: str  # in the store: the new bytes, for a write in place
 
-    def prepare(self, content: Iterable[bytes], *, appending: bool, keep: bool) -> os.stat_result:
-        """Returns the file as it was when its bytes were kept."""
+    def prepare(self, material: Material, *, keep: bool) -> None:
         step = self.step
         # Opening it to write asks the system whether we may, which a rename would not.
         with parent_of(step.path) as (directory, name), directory.open(name, os.O_RDWR) as old:
             status = os.fstat(old.fileno())
-            if appending:
+            _check_unchanged(status, material)
+            if material.appending:
                 step.offset = status.st_size
-            partial = appending or step.offset > 0
-            step.in_place = partial or status.st_nlink > 1 or not self._stage(old, content)
+            content = Fingerprinting(material.content, step.offset)
+            is_partial = material.appending or step.offset > 0
+            step.in_place = is_partial or status.st_nlink > 1 or not self._stage(old, content)
             if step.in_place:
                 trees.create_file(self.pending, content, 0o600)
-            if keep or step.in_place:
-                trees.create_file(
-                    self.kept, () if appending else chunks_of(old, step.offset), 0o600
-                )
-        staged = self.pending if step.in_place else self.scratch
-        digest = hashlib.sha256(trees.file_heading(step.offset + os.path.getsize(staged)))
-        for chunk in trees.content_of(staged):
-            digest.update(chunk)
-        step.fingerprint = digest.hexdigest()
-        return status
+            step.fingerprint = content.fingerprint()
+            _check_unchanged(os.fstat(old.fileno()), material)
+            if step.in_place or (keep and not self._keep_by_link(directory, name, old, material)):
+                old_bytes = () if material.appending else chunks_of(old, step.offset)
+                trees.create_file(self.kept, old_bytes, 0o600)
 
-    def commit(self, before: os.stat_result, *, appending: bool) -> None:
+    def commit(self, material: Material) -> None:
         with parent_of(self.step.path) as (directory, name):
-            now = directory.status(name)
-            if not (appending or (now and version_of(now) == version_of(before))):
-                raise CallError("conflict", "Another program changed the file. Read it again.")
+            _check_unchanged(directory.status(name), material)
             if self.step.in_place:
-                self._write_in_place(self.pending, truncate=not appending)
+                self._write_in_place(self.pending, truncate=not material.appending)
                 return
             scratch, within = directory.at(os.path.basename(self.scratch)), directory.descriptor
             os.replace(scratch, directory.at(name), src_dir_fd=within, dst_dir_fd=within)
@@ -68,7 +68,7 @@ class Rewrite(NamedTuple):
         status = status_of(step.path)
         if status is None or status.st_size < step.offset:
             return True
-        if trees.fingerprint(step.path, step.offset) == step.fingerprint:
+        if fingerprint(step.path, step.offset) == step.fingerprint:
             return True
         length = status.st_size - step.offset
         if self._holds_start_of(self.kept):
@@ -95,6 +95,23 @@ class Rewrite(NamedTuple):
         trees.remove_tree(self.scratch)
         return False
 
+    def _keep_by_link(
+        self, directory: Directory, name: str, old: io.FileIO, material: Material
+    ) -> bool:
+        """The rename is about to drop the old file, so on one drive the store can take it."""
+        try:
+            os.link(
+                directory.at(name),
+                self.kept,
+                src_dir_fd=directory.descriptor,
+                follow_symlinks=False,
+            )
+        except OSError:
+            return False
+        material.replaces = version_of(os.fstat(old.fileno()))  # a new link changes the version
+        os.fsync(old.fileno())
+        return True
+
     def _write_in_place(self, source: str, *, truncate: bool) -> None:
         with (
             parent_of(self.step.path) as (directory, name),
@@ -114,3 +131,8 @@ class Rewrite(NamedTuple):
         with open(source, "rb") as whole:
             chunks = trees.content_of(self.step.path, self.step.offset)
             return all(whole.read(len(chunk)) == chunk for chunk in chunks)
+
+
+def _check_unchanged(status: os.stat_result | None, material: Material) -> None:
+    if not material.appending and material.replaces != (status and version_of(status)):
+        raise CallError("conflict", "Another program has just changed the file. Read it again.")

@@ -14,8 +14,8 @@ from deskgate.locations import Locations
 from deskgate_capabilities.files.undo import trees
 from deskgate_capabilities.files.undo.journal import Journal
 from deskgate_capabilities.files.undo.locks import PathLocks, overlap
-from deskgate_capabilities.files.undo.record import Change
-from deskgate_capabilities.files.undo.transaction import Material, Transaction
+from deskgate_capabilities.files.undo.record import Change, Material
+from deskgate_capabilities.files.undo.transaction import Transaction
 
 log = logging.getLogger(__name__)
 

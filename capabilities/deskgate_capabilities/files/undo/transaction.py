@@ -1,23 +1,13 @@
 """Takes a change's steps, and puts things right when that is cut short."""
 
 import os
-from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 
 from deskgate_capabilities.files.opening import Directory, status_of
 from deskgate_capabilities.files.undo import moving, trees
-from deskgate_capabilities.files.undo.record import Change, Step
+from deskgate_capabilities.files.undo.fingerprints import fingerprint
+from deskgate_capabilities.files.undo.record import Change, Material, Step
 from deskgate_capabilities.files.undo.rewriting import Rewrite
-
-
-@dataclass
-class Material:
-    """What a change is made from, which the journal need not know."""
-
-    content: Iterable[bytes] = ()  # of a rewrite
-    appending: bool = False
-    build: Callable[[str], None] | None = None  # makes what is added, at the path it is given
 
 
 class Transaction:
@@ -25,7 +15,6 @@ class Transaction:
         self._change = change
         self._kept_folder = kept_folder
         self._kept = os.path.join(kept_folder, change.id)
-        self._before: os.stat_result | None = None
 
     def prepare(self, material: Material) -> None:
         """Everything that takes time or space, with nothing of the person's changed."""
@@ -34,22 +23,19 @@ class Transaction:
                 trees.create_directory(parent)
         for step in self._change.steps:
             if step.kind == "rewrite":
-                self._before = self._rewrite(step).prepare(
-                    material.content, appending=material.appending, keep=self._change.undoable
-                )
+                self._rewrite(step).prepare(material, keep=self._change.undoable)
                 with Directory(self._kept_folder) as folder:
                     folder.sync()
             elif step.kind == "add":
                 source, _ = self._ends(step)
                 if material.build:
                     material.build(source)
-                step.fingerprint = trees.fingerprint(source)
+                step.fingerprint = fingerprint(source)
 
     def commit(self, material: Material) -> None:
         for step in self._change.steps:
             if step.kind == "rewrite":
-                assert self._before
-                self._rewrite(step).commit(self._before, appending=material.appending)
+                self._rewrite(step).commit(material)
             else:
                 moving.move(*self._ends(step), self._change.id)
 

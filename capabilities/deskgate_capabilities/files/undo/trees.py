@@ -1,7 +1,6 @@
-"""Copies, removes and fingerprints an entry with all it holds, following no link."""
+"""Creates, copies and removes an entry with all it holds, following no link."""
 
 import errno
-import hashlib
 import io
 import os
 import stat
@@ -57,15 +56,6 @@ def remove_if_empty(directories: list[str]) -> None:
             os.rmdir(directory.at(name), dir_fd=directory.descriptor)
 
 
-def fingerprint(path: str, offset: int = 0) -> str:
-    """A hash of names and contents (of a file, from `offset`), which no move or undo disturbs."""
-    digest = hashlib.sha256()
-    with parent_of(path) as (directory, name):
-        for part in _identifying(directory, name, offset):
-            digest.update(part)
-    return digest.hexdigest()
-
-
 def _copy(
     origin: Directory,
     name: str,
@@ -110,27 +100,3 @@ def _remove(directory: Directory, name: str) -> None:
         for each in inner.entries():
             _remove(inner, each)
     os.rmdir(directory.at(name), dir_fd=directory.descriptor)
-
-
-def _identifying(directory: Directory, name: str, offset: int = 0) -> Iterator[bytes]:
-    status = os.lstat(directory.at(name), dir_fd=directory.descriptor)
-    kind = kind_of(status)
-    if kind == "file":
-        yield file_heading(status.st_size)
-        with directory.open(name) as file:
-            yield from chunks_of(file, offset)
-    elif kind == "link":
-        yield b"link %b\0" % os.fsencode(directory.link_target(name))
-    elif kind == "directory":
-        with directory.enter(name) as inner:
-            names = sorted(inner.entries())
-            yield b"directory %d\0" % len(names)
-            for each in names:
-                yield os.fsencode(each) + b"\0"
-                yield from _identifying(inner, each)
-    else:
-        yield b"other\0"
-
-
-def file_heading(size: int) -> bytes:
-    return b"file %d\0" % size
