@@ -45,7 +45,7 @@ async def _describe() -> Result:
 def _machine() -> Result:
     import psutil
 
-    memory, swap = psutil.virtual_memory(), psutil.swap_memory()
+    memory = psutil.virtual_memory()
     now = datetime.now().astimezone()
     machine: Result = {
         "os": {"name": _os_name(), "platform": sys.platform, "kernel": platform.release()},
@@ -61,14 +61,12 @@ def _machine() -> Result:
             # Without an interval the first answer is always 0.
             "used_percent": psutil.cpu_percent(_CPU_SAMPLE_SECONDS),
         },
-        "memory": {
-            "total_bytes": memory.total,
-            "available_bytes": memory.available,
-            "swap_total_bytes": swap.total,
-            "swap_used_bytes": swap.used,
-        },
+        "memory": {"total_bytes": memory.total, "available_bytes": memory.available},
         "battery": None,
     }
+    with suppress(RuntimeError):  # Windows, with its performance counters turned off
+        swap = psutil.swap_memory()
+        machine["memory"] |= {"swap_total_bytes": swap.total, "swap_used_bytes": swap.used}
     with suppress(OSError):  # some virtual machines have no list of power supplies
         if battery := psutil.sensors_battery():
             machine["battery"] = {
