@@ -8,7 +8,7 @@ import uuid
 import pytest
 
 from deskgate.locations import Locations
-from deskgate_capabilities.processes import abstract_sockets
+from deskgate_capabilities.processes import abstract_sockets, fences
 from tests.support.gate import refusal
 from tests.support.waiting import eventually
 
@@ -148,6 +148,15 @@ async def test_new_files_that_run_by_themselves_are_reported(agent):
     assert result["notice"].endswith(": work/.envrc, work/.husky, work/.mcp.json.")
 
 
+async def test_they_are_found_below_directories_that_did_not_change(agent, monkeypatch):
+    write(agent.folder, {"a/b/c/file": "", "tasks/tasks.json": ""})
+    await asyncio.sleep(0.05)
+    monkeypatch.setattr(fences, "_COARSEST_CLOCK_SECONDS", 0.02)
+    line = "cp -p a/b/c/file a/b/c/.envrc; touch -r a a/b/c; mv tasks a/b/c/.vscode"
+    notice = (await agent.shell(line))["notice"]
+    assert notice.endswith(": work/a/b/c/.envrc, work/a/b/c/.vscode/tasks.json.")
+
+
 async def test_the_person_hears_of_them_when_nobody_reads_the_job(agent):
     heard = []
     agent.gate.service.notice_listeners.add(heard.append)
@@ -195,6 +204,21 @@ async def test_an_exposed_home_still_gives_a_private_one(agent, home):
     assert (home / "a").exists() and not (home / "b").exists()
     config = Locations.usual().config_file
     await fails(agent, f"cat .ssh/key || echo > .bashrc || echo > {config}")
+
+
+async def test_a_link_that_a_command_made_is_no_toolchain(agent, home, tmp_path):
+    write(tmp_path, {"outside/a": "hunter2"})
+    await agent.configure(extra=inner_folder(home, write="allow"))
+    made = await agent.run("ln", "-s", f"{tmp_path}/outside", ".rbenv", cwd=str(home))
+    assert made["exit_code"] == 0
+    await fails(agent, "cat ~/.rbenv/a")
+
+
+async def test_a_toolchain_does_not_show_another_exposed_folder(agent, home, tmp_path):
+    write(tmp_path, {"disk/pyenv/tool": "tool", "disk/pyenv/mine/a": "hunter2"})
+    (home / ".pyenv").symlink_to(tmp_path / "disk/pyenv")
+    await agent.configure(extra=inner_folder(tmp_path / "disk/pyenv/mine"))
+    assert (await fails(agent, "cat ~/.pyenv/tool ~/.pyenv/mine/a"))["text"].startswith("tool")
 
 
 async def test_the_network_is_there_only_when_asked_for(agent):

@@ -28,6 +28,7 @@ _ISOLATION = (
 # Says that the sandbox stands, and goes no further if Deskgate is no longer there to hear it.
 _ANNOUNCE = ("/bin/sh", "-c", 'printf "\\0" >&2 && exec "$@" 2>&1', "sh")
 _SYSTEM_PATH = "/usr/bin:/bin:/usr/local/bin:/run/current-system/sw/bin"
+_RESOLVER = "/etc/resolv.conf"  # often a link into /run
 _STAND_IN_HOME = "/run/home"
 _RETRY_SECONDS = 10
 
@@ -90,28 +91,28 @@ class Sandbox:
         exposes_home = is_within(os.path.realpath(real_home), command.root) or real_home == "/"
         home = _STAND_IN_HOME if exposes_home else real_home
         mounts.add_system()
-        system = [each for each in surroundings.SYSTEM if not os.path.islink(each)]
-        others = sorted({*guard.private.paths, *(each.route().real for each in guard.roots)})
-        others = [each for each in others if each != command.root]
-        for other in reversed(others):
-            mounts.leave_out(other, [view for view in system if is_within(other, view)])
-        for secret in filter(os.path.exists, self._closed_in_etc):
+        others = {*guard.private.paths, *(each.route().real for each in guard.roots)}
+        unseen = sorted(others - {command.root}, reverse=True)
+        for view in surroundings.SYSTEM:
+            mounts.leave_out(unseen, view, view)
+        for secret in self._closed_in_etc:
             mounts.make_unreadable(secret, os.path.isdir(secret))
         mounts.add("--tmpfs", home)
-        for toolchain in surroundings.toolchains(guard, real_home, path, network=command.network):
-            if not is_within(os.path.realpath(toolchain), command.root):
-                mounts.add("--ro-bind", toolchain, toolchain)
-                for other in reversed(others):
-                    mounts.leave_out(other, [toolchain])
-            if exposes_home and is_within(toolchain, real_home):
-                link = f"{home}/{os.path.relpath(toolchain, real_home)}"
-                mounts.add("--symlink", os.path.realpath(toolchain), link)
+        toolchains = surroundings.toolchains(guard, real_home, path, network=command.network)
+        for seen_at, real in toolchains.items():
+            if is_within(real, command.root):
+                if real != seen_at:  # a mount would show it without the folder's fences
+                    mounts.add("--symlink", real, seen_at)
+            else:
+                mounts.bind(real, read_only=True, at=seen_at)
+                mounts.leave_out(unseen, real, seen_at)
+            if exposes_home and is_within(seen_at, real_home):
+                mounts.add("--symlink", seen_at, f"{home}/{os.path.relpath(seen_at, real_home)}")
         if self._git:
             files = git_files(self._git, command.launch.cwd, real_home, fences.unreadable)
             for name, content in files.items():
                 mounts.add("--file", mounts.holding(content), f"{home}/{name}")
-        resolver = os.path.realpath("/etc/resolv.conf")
-        if command.network and not any(is_within(resolver, view) for view in system):
+        if command.network and not is_within(resolver := os.path.realpath(_RESOLVER), "/etc"):
             mounts.add("--ro-bind-try", resolver, resolver)
         return home
 

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,6 +15,9 @@ from deskgate_capabilities.files.names import is_within, shown
 from deskgate_capabilities.files.place import STRICTNESS
 
 _NAMED_IN_A_NOTICE = 10
+_COARSEST_CLOCK_SECONDS = 2
+
+Stamp = tuple[int, int, int]  # differs once a directory's entries have changed
 
 
 @dataclass
@@ -25,6 +29,7 @@ class Fences:
     unmovable: set[str] = field(default_factory=set)  # directories that lead to the others
     running: dict[str, str] = field(default_factory=dict)  # with the target, if it is a link
     caveat: str = ""
+    directories: dict[str, tuple[Place, Stamp | None]] = field(default_factory=dict)
 
 
 def fences_for(guard: Guard, root: Place) -> Fences:
@@ -32,7 +37,14 @@ def fences_for(guard: Guard, root: Place) -> Fences:
     if any(is_within(path, root.path) for path in guard.private.paths):
         Locations.usual().create()  # or a command could write the config of a later start
     fences = Fences()
-    for place, is_link in _exceptions(guard, root, lambda path: path not in fences.unreadable):
+
+    def enters(directory: Place) -> bool:
+        if directory.path in fences.unreadable:
+            return False
+        fences.directories[directory.path] = directory, _stamp(directory.path)
+        return True
+
+    for place, is_link in _exceptions(guard, [root], enters):
         if place.runs_by_itself:
             fences.running[place.path] = _target(place.path) if is_link else ""
         # Nothing can be mounted on a link, so what it leads to is fenced in its place.
@@ -61,22 +73,37 @@ def fences_for(guard: Guard, root: Place) -> Fences:
 
 def notice_of_changes(guard: Guard, root: Place, before: Fences) -> str:
     """Names the files that run by themselves and were not there before the command."""
-    new: dict[str, str] = {}
-    for place, is_link in _exceptions(guard, root, lambda path: path not in before.unreadable):
-        target = _target(place.path) if is_link else ""
-        is_new = place.runs_by_itself and before.running.get(place.path) != target
-        if is_new and new.keys().isdisjoint(_above(place.path, root.path)):
-            new[place.path] = shown(f"{root.folder}{place.path.removeprefix(root.path)}")
-    if not new:
+    changed = {
+        path: place
+        for path, (place, stamp) in before.directories.items()
+        if (stamp is None or stamp != _stamp(path)) and os.path.isdir(path)
+        if os.path.realpath(path) == path
+    }
+
+    def enters(directory: Place) -> bool:
+        if directory.path in before.directories:
+            return changed.get(directory.path) is directory  # once, and not again from its parent
+        return directory.path not in before.unreadable
+
+    now = {path: _target(path) for path, was in before.running.items() if was}
+    for place, is_link in _exceptions(guard, list(changed.values()), enters):
+        if place.runs_by_itself:
+            now[place.path] = _target(place.path) if is_link else ""
+    new = {path for path in now if now[path] != before.running.get(path) and os.path.lexists(path)}
+    names = [
+        shown(f"{root.folder}{path.removeprefix(root.path)}")
+        for path in sorted(new, key=lambda path: (path.count("/"), path))
+        if new.isdisjoint(_above(path, root.path))
+    ]
+    if not names:
         return ""
-    names = sorted(new.values(), key=lambda name: (name.count("/"), name))
     listed = ", ".join(names[:_NAMED_IN_A_NOTICE])
     more = f" and {len(names) - _NAMED_IN_A_NOTICE} more" if names[_NAMED_IN_A_NOTICE:] else ""
     return f"While a command ran, files appeared that can later run by themselves: {listed}{more}."
 
 
 def _exceptions(
-    guard: Guard, root: Place, enters: Callable[[str], bool]
+    guard: Guard, waiting: list[Place], enters: Callable[[Place], bool]
 ) -> Iterator[tuple[Place, bool]]:
     """Each entry that may differ from its directory, parents first, and whether it is a link.
 
@@ -87,10 +114,9 @@ def _exceptions(
     for path in guard.private.paths:
         with suppress(OSError):
             own_inodes.add(os.stat(path).st_ino)
-    waiting = [root]
     while waiting:
         directory = waiting.pop()
-        if not enters(directory.path):
+        if not enters(directory):
             continue
         try:
             with os.scandir(directory.path) as listing:
@@ -162,3 +188,12 @@ def _above(path: str, root: str) -> Iterator[str]:
 def _target(link: str) -> str:
     real = follow(link).real
     return real if os.path.exists(real) else f"{real} (missing)"
+
+
+def _stamp(directory: str) -> Stamp | None:
+    """None when the last change is so recent that another might get the same time."""
+    with suppress(OSError):
+        status = os.lstat(directory)
+        if status.st_ctime < time.time() - _COARSEST_CLOCK_SECONDS:
+            return status.st_ino, status.st_ctime_ns, status.st_mtime_ns
+    return None

@@ -67,16 +67,15 @@ class Mounts:
         elif os.path.lexists(path):  # bubblewrap would create one that has gone since the scan
             self.add("--ro-bind", "/dev/null", path)
 
-    def leave_out(self, path: str, views: list[str]) -> None:
-        """Covers the real path `path` wherever one of the mounted `views` would show it."""
-        for view in views:
-            real = os.path.realpath(view)
-            if path != real and is_within(path, real) and os.path.exists(path):
-                seen_at = view + path.removeprefix(real)
+    def leave_out(self, paths: list[str], real: str, seen_at: str) -> None:
+        """Covers those of `paths` that the mount of `real` shows. Inner ones must come first."""
+        for path in paths:
+            if path != real and is_within(path, real):
+                there = seen_at + path.removeprefix(real)
                 if os.path.isdir(path):
-                    self.add("--tmpfs", seen_at)
-                else:
-                    self.make_unreadable(seen_at, False)
+                    self.add("--tmpfs", there)
+                elif os.path.exists(path):
+                    self.add("--ro-bind", "/dev/null", there)
 
     def holding(self, content: bytes) -> str:
         """The number of a descriptor from which bubblewrap can read `content`."""
@@ -84,9 +83,9 @@ class Mounts:
         os.pwrite(descriptor, content, 0)
         return str(descriptor)
 
-    def bind(self, path: str, *, read_only: bool) -> None:
+    def bind(self, path: str, *, read_only: bool, at: str | None = None) -> None:
         # By descriptor: a running command could swap the path for a link to somewhere else.
         self.descriptors.append(descriptor := os.open(path, os.O_PATH))
         if os.readlink(f"/proc/self/fd/{descriptor}") != path:
             raise CallError("conflict", f"{shown(path)} moved just now. Repeat the call.")
-        self.add("--ro-bind-fd" if read_only else "--bind-fd", str(descriptor), path)
+        self.add("--ro-bind-fd" if read_only else "--bind-fd", str(descriptor), at or path)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from deskgate_capabilities.files.guard import Guard
+from deskgate_capabilities.files.links import Route, follow
 from deskgate_capabilities.files.names import is_within
 
 # Not /run, /var or /tmp: a socket stays connectable even where it is read-only.
@@ -32,32 +33,41 @@ _PACKAGE_CACHES = (
 _BESIDE_BIN = ("lib", "lib64", "libexec", "include", "pyvenv.cfg")
 
 
-def toolchains(guard: Guard, home: str, path: str, *, network: bool) -> list[str]:
-    """Existing paths, none within another, that the person has not put out of reach."""
+def toolchains(guard: Guard, home: str, path: str, *, network: bool) -> dict[str, str]:
+    """Where each is looked for, and where it really is. None lies within another."""
     wanted = [f"{home}/{each}" for each in _TOOLCHAINS + (() if network else _PACKAGE_CACHES)]
     for folder in map(os.path.normpath, path.split(os.pathsep)):
         prefix, name = os.path.split(folder)
         wanted.append(folder)
         if name == "bin" and prefix not in (home, "/"):
             wanted += [f"{prefix}/{each}" for each in _BESIDE_BIN]
-    found: list[str] = []
+    found: dict[str, str] = {}
+    shown_already = tuple(f"{each}/" for each in SYSTEM)
+    real_home = os.path.realpath(home)
     for each in sorted(wanted):
-        shown_already = any(is_within(each, outer) for outer in (*SYSTEM, *found))
-        if not shown_already and os.path.exists(each) and _may_show(guard, each, home):
-            found.append(each)
+        if not f"{each}/".startswith(shown_already) and os.access(each, os.F_OK):
+            route = follow(each)
+            if _may_show(guard, route, real_home):
+                found[each] = route.real
+                shown_already += (f"{each}/",)
     return found
 
 
-def _may_show(guard: Guard, path: str, home: str) -> bool:
-    real, home = os.path.realpath(path), os.path.realpath(home)
-    if any(is_within(each, real) for each in (home, "/tmp", "/run", *guard.private.paths)):
+def _may_show(guard: Guard, route: Route, home: str) -> bool:
+    exposed = [root.route().real for root in guard.roots]
+    links = [alias for alias in route.aliases if os.path.islink(alias)]
+    if any(is_within(link, folder) for link in links for folder in exposed):
+        return False  # a command could have pointed it anywhere
+    if any(is_within(each, route.real) for each in (home, "/tmp", "/run", *guard.private.paths)):
         return False
-    place = guard.place_at(real, os.path.isdir(real))
-    if place.hidden:
-        return False
+    if not any(is_within(route.real, folder) for folder in (*exposed, *guard.private.paths)):
+        return True
     # Part of another project is that project's, but an exposed home still has its toolchains.
-    return not place.roots or (
-        is_within(home, place.roots[0].route().real) and place.decision("files.read") == "allow"
+    place = guard.place_at(route.real, os.path.isdir(route.real))
+    return (
+        not place.hidden
+        and is_within(home, place.roots[0].route().real)
+        and place.decision("files.read") == "allow"
     )
 
 
