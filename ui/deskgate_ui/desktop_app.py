@@ -62,9 +62,10 @@ class DesktopApp(QObject):
         self.tray.review_requested.connect(self.prompt.review)
         self.tray.quit_requested.connect(self.quit_by_person)
         self.tray.lost.connect(self._stand_in_for_tray)
-        if not self.tray.is_present():
-            self._stand_in_for_tray()
-        elif not (self.bridge.status.folders or self._runner.started_by_relay):
+        if self._runner.started_by_relay:
+            if not self.tray.is_present():
+                self._stand_in_for_tray()
+        elif not (self.tray.is_present() and self.bridge.status.folders):
             self.open_window()
 
     def stop(self) -> None:
@@ -102,7 +103,10 @@ class DesktopApp(QObject):
             self.tray.show_message("Deskgate", one_line(text, 300))
 
     def _stand_in_for_tray(self) -> None:
-        self._built_window().show()
+        """Nobody asked for the window, so it leaves the keyboard where it is."""
+        window = self._built_window()
+        window.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+        window.show()
 
     def _built_window(self) -> MainWindow:
         if self.window is None:

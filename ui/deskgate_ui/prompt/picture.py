@@ -25,11 +25,11 @@ class Picture(QWidget):
         self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(300, 260)
+        return QSize(300, self.minimumHeight())
 
     def paintEvent(self, _: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), wash("quiet", self.palette()))
+            painter.fillRect(self.rect(), wash("quiet"))
             if self.image.isNull():
                 message = tr("The image cannot be shown.")
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, message)

@@ -32,7 +32,7 @@ class Reach(QWidget):
         """Each request starts from the narrowest choice."""
         self.scope.clear()
         for number, scope in enumerate(question.scopes):
-            self.scope.addItem(one_line(scope.label, 56))
+            self.scope.addItem(one_line(scope.label, 48))
             self.scope.setItemData(number, tooltip(scope.label), Qt.ItemDataRole.ToolTipRole)
         self.callers.clear()
         who = one_line(caller_name(question.caller), 24)

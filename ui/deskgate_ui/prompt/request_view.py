@@ -15,7 +15,8 @@ from deskgate_ui.widgets.notices import Banner
 from deskgate_ui.widgets.text_view import PART_CHARACTERS, TextView, as_lines, fixed_font
 from deskgate_ui.widgets.words import caller_name, caller_origin, from_home, tr
 
-_EVIDENCE_LINES = range(3, 17)
+_MOST_EVIDENCE_LINES = 20
+_EXTRA_PICTURE_HEIGHT = 180
 
 
 class RequestView(QWidget):
@@ -36,7 +37,7 @@ class RequestView(QWidget):
         layout.addWidget(self.evidence, 100)
         layout.addStretch(1)
         self.setLayout(layout)
-        self._wish = 0
+        self._extra_height = 0
 
     def show_question(self, question: Question) -> None:
         who = caller_name(question.caller)
@@ -50,38 +51,36 @@ class RequestView(QWidget):
         self._show_preview(question.preview or Preview("text", ""))
 
     def wished_height(self, width: int) -> int:
-        """The layout alone would give the evidence the same room whatever its length."""
-        parts = (self.picture, self.evidence)
-        usual = sum(part.sizeHint().height() for part in parts if not part.isHidden())
-        return self.heightForWidth(width) - usual + self._wish
+        """The layout alone would give the evidence the least room, whatever its length."""
+        return self.heightForWidth(width) + self._extra_height
 
     def _show_preview(self, preview: Preview) -> None:
         self.picture.set_image(preview.image)
         self.evidence.set_text(preview.text, multiline=True, diff=preview.kind == "diff")
         self.evidence.setVisible(bool(preview.text))
-        start = preview.text[:PART_CHARACTERS].splitlines()[: _EVIDENCE_LINES.stop]
+        start = preview.text[:PART_CHARACTERS].splitlines()[:_MOST_EVIDENCE_LINES]
         lines = sum(1 + len(line) // 70 for line in start) + 1
-        lines = max(_EVIDENCE_LINES.start, min(lines, _EVIDENCE_LINES.stop))
+        lines = min(lines, _MOST_EVIDENCE_LINES)
         text_height = lines * self.evidence.editor.fontMetrics().lineSpacing() + 12
-        self._wish = text_height if preview.text else 0
-        self._wish += self.picture.sizeHint().height() if preview.image else 0
+        self._extra_height = max(0, text_height - self.evidence.editor.sizeHint().height())
+        self._extra_height += _EXTRA_PICTURE_HEIGHT if preview.image else 0
 
 
 def _effect_lines(effects: Sequence[Effect]) -> list[str]:
-    verbs = {"files.read": tr("Read"), "files.write": tr("Change")}
     reaches = {
         "processes.network": tr("With access to the network"),
         "processes.unconfined": tr("Outside the sandbox"),
     }
-    lines = []
+    verbs = {"files.read": tr("Reads"), "files.write": tr("Changes")}
+    doing: dict[str, list[str]] = {}  # by target, so that each is spelled out once
     for effect in effects:
-        place = from_home(effect.path) if effect.path else ""
-        if effect.action in reaches:
-            lines.append(reaches[effect.action])
-        elif effect.command:
-            lines.append(f"{tr('Run'):<6} {shlex.join(effect.command)}")
-            lines += [f"{tr('In'):<6} {place}"] if place else []
-        elif place:
+        if effect.command:
+            doing[shlex.join(effect.command)] = [tr("Runs")]
+        if effect.path:
+            place = from_home(effect.path)
             place = tr("{path} and what it holds").format(path=place) if effect.tree else place
-            lines.append(f"{verbs.get(effect.action, tr('Use')):<6} {place}")
-    return list(dict.fromkeys(lines))
+            verb = verbs.get(effect.action, tr("In") if effect.command else tr("Uses"))
+            doing.setdefault(place, []).append(verb)
+    lines = [f"{', '.join(dict.fromkeys(how))}: {target}" for target, how in doing.items()]
+    actions = {effect.action for effect in effects}
+    return lines + [text for action, text in reaches.items() if action in actions]

@@ -31,7 +31,9 @@ class TrayMenu(QMenu):
             for action in self._line_actions:
                 self.removeAction(action)
                 action.deleteLater()
-            self._line_actions = [QAction(menu_text(line), self, enabled=False) for line in lines]
+            self._line_actions = [QAction(menu_text(line), self) for line in lines]
+            for action in self._line_actions:  # rather than disabled, which is hard to read
+                action.triggered.connect(self.open.trigger)
             self.insertActions(self._below_status, self._line_actions)
 
 

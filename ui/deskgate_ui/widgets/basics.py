@@ -80,10 +80,10 @@ class Card(QWidget):
 
     def paintEvent(self, _: QPaintEvent) -> None:
         palette = self.palette()
-        inside: QColor = wash(self.tone, palette) if self.tone else palette.base().color()
+        inside: QColor = wash(self.tone) if self.tone else palette.base().color()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(wash(self.tone or "quiet", palette, 0.6 if self.tone else 0.3))
+            painter.setPen(wash(self.tone or "quiet", 0.7 if self.tone else 0.4))
             painter.setBrush(inside)
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
 

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import (
     QFont,
     QFontDatabase,
@@ -24,6 +24,7 @@ from deskgate_ui.widgets.words import tr
 # Qt lays out a paragraph all at once, so longer text is shown a part at a time.
 PART_CHARACTERS = 32_000
 _SEARCH_FOR_LINE_END = 1000
+_LONGEST_LINE_OF_WORDS = 2000
 
 _DIFF_TONES: dict[str, Tone] = {"+": "good", "-": "bad", "@": "info"}
 
@@ -47,12 +48,11 @@ class TextView(QWidget):
         self._text = ""
         self._multiline = self._diff = False
         self._bold_characters = 0
-        self.editor = _Label(lines) if lines else QTextEdit()
+        self.editor = _Label(lines) if lines else _Box()
         self.editor.setAccessibleName(name)
         self.editor.setReadOnly(True)
         self.editor.setUndoRedoEnabled(False)
         self.editor.setTabChangesFocus(True)
-        self.editor.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         if font:
             self.editor.setFont(font)
         self.editor.setTabStopDistance(4 * self.editor.fontMetrics().horizontalAdvance(" "))
@@ -86,14 +86,11 @@ class TextView(QWidget):
     def shown_text(self) -> str:
         return self.editor.toPlainText()
 
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and self._diff:
-            self._draw()
-
     def _draw(self) -> None:
         start, end = self._start_of(self.part.value() - 1), self._start_of(self.part.value())
         shown = visible(self._text[start:end], multiline=self._multiline)
         self.editor.clear()
+        self.editor.setWordWrapMode(_wrap_mode(shown))
         cursor = QTextCursor(self.editor.document())
         cursor.beginEditBlock()
         if self._diff:
@@ -126,10 +123,22 @@ class TextView(QWidget):
         for tone, run in itertools.groupby(zip(tones, lines, strict=True), lambda pair: pair[0]):
             block = QTextBlockFormat()
             if tone:
-                block.setBackground(wash(tone, self.palette(), 0.1 if tone == "quiet" else 0.2))
+                block.setBackground(wash(tone, 0.1 if tone == "quiet" else 0.2))
             begin(block)
             cursor.insertText("\n".join(line for _, line in run))
             begin = cursor.insertBlock
+
+
+def _wrap_mode(shown: str) -> QTextOption.WrapMode:
+    """Qt's search for a word's end takes time that grows with the square of its length."""
+    if max(map(len, shown.split("\n"))) > _LONGEST_LINE_OF_WORDS:
+        return QTextOption.WrapMode.WrapAnywhere
+    return QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere
+
+
+class _Box(QTextEdit):
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()  # it scrolls, so it takes only the room that is left
 
 
 class _Label(QTextEdit):

@@ -13,6 +13,13 @@ _ON_LIGHT_AND_DARK: dict[Tone, tuple[str, str]] = {
     "info": ("#1c5fc4", "#82b4ff"),
     "quiet": ("#5f646b", "#a9aeb5"),
 }
+_WASHES: dict[Tone, str] = {
+    "good": "#22c55e",
+    "warning": "#ffb000",
+    "bad": "#f43f4a",
+    "info": "#3b8cff",
+    "quiet": "#808890",
+}
 
 
 def ink(tone: Tone, palette: QPalette) -> QColor:
@@ -20,8 +27,8 @@ def ink(tone: Tone, palette: QPalette) -> QColor:
     return QColor(on_dark if palette.window().color().lightness() < 128 else on_light)
 
 
-def wash(tone: Tone, palette: QPalette, strength: float = 0.14) -> QColor:
-    """A background on which ordinary text stays readable."""
-    color = ink(tone, palette)
+def wash(tone: Tone, strength: float = 0.16) -> QColor:
+    """A see-through background, on which ordinary text stays readable in any theme."""
+    color = QColor(_WASHES[tone])
     color.setAlphaF(strength)
     return color

@@ -36,7 +36,7 @@ class CallDetail(QWidget):
         self.setVisible(record is not None)
         self._change = record.change if record else None
         if record:
-            self.title.set_text(record.title)
+            self.title.set_text(call_words.what(record))
             self.facts.set_text(_facts(record), multiline=True)
         self._show_undo()
 
@@ -71,7 +71,7 @@ def _facts(record: CallRecord) -> str:
     started = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(record.started))
     outcome = ", ".join(filter(None, (call_words.outcome(record), call_words.duration(record))))
     facts = [
-        (tr("Call"), f"{record.method} {record.path}"),
+        (tr("Call"), f"{record.method} {record.path}".strip()),
         *((f"  {name}", _argument(value)) for name, value in record.arguments.items()),
         (tr("From"), f"{record.caller}, {started}"),
         (tr("Decision"), decided),

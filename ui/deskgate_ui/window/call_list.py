@@ -7,7 +7,7 @@ for the interpreter lock that a busy service holds.
 import bisect
 import time
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QBrush
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
@@ -54,21 +54,10 @@ class CallList(QTreeWidget):
         """Add the records that are new, and update the others in place."""
         scrolled_to = self.verticalScrollBar().value()
         top_id = self._id_at(scrolled_to) if 0 < scrolled_to < len(self._ids) else None
-        for record in records:
-            if record.id in self._rows:
-                earlier, item = self._rows[record.id]
-                if earlier != record:
-                    self._fill(item, record)
-            else:
-                item = QTreeWidgetItem()
-                item.setSizeHint(TIME, self._row_size)
-                item.setTextAlignment(DURATION, _RIGHT)
-                self._fill(item, record)
-                at = bisect.bisect(self._ids, record.id)
-                self._ids.insert(at, record.id)
-                self.insertTopLevelItem(len(self._ids) - 1 - at, item)
-            self._rows[record.id] = record, item
-        self._drop_oldest()
+        with QSignalBlocker(self):  # Qt announces the selection anew while rows are half moved
+            for record in records:
+                self._put(record)
+            self._drop_oldest()
         if top_id is not None:  # what the person is reading stays where it is
             self.executeDelayedItemsLayout()
             self.verticalScrollBar().setValue(len(self._ids) - bisect.bisect(self._ids, top_id))
@@ -82,6 +71,21 @@ class CallList(QTreeWidget):
     def _id_at(self, row: int) -> int:
         return self._ids[-1 - row]
 
+    def _put(self, record: CallRecord) -> None:
+        if record.id in self._rows:
+            earlier, item = self._rows[record.id]
+            if earlier != record:
+                self._fill(item, record)
+        else:
+            item = QTreeWidgetItem()
+            item.setSizeHint(TIME, self._row_size)
+            item.setTextAlignment(DURATION, _RIGHT)
+            self._fill(item, record)
+            at = bisect.bisect(self._ids, record.id)
+            self._ids.insert(at, record.id)
+            self.insertTopLevelItem(len(self._ids) - 1 - at, item)
+        self._rows[record.id] = record, item
+
     def _drop_oldest(self) -> None:
         while len(self._ids) > MOST_CALLS:
             # Were the selected row to go, Undo would come to mean its neighbour.
@@ -94,7 +98,7 @@ class CallList(QTreeWidget):
         texts = (
             time.strftime("%H:%M:%S" if recent else "%b %d", time.localtime(record.started)),
             one_line(caller_name(record.caller), 60),
-            one_line(record.title, 200),
+            one_line(call_words.what(record), 200),
             call_words.decision(record),
             call_words.outcome(record),
             call_words.duration(record),

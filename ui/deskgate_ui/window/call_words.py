@@ -5,6 +5,14 @@ from deskgate_ui.widgets.tones import Tone
 from deskgate_ui.widgets.words import tr
 
 
+def what(record: CallRecord) -> str:
+    """A call refused before it was planned has no summary, yet its target is the point."""
+    target = record.arguments.get("path")
+    if not record.summary and isinstance(target, str):
+        return f"{record.title} {target}"
+    return record.title
+
+
 def decision(record: CallRecord) -> str:
     if record.decision == "allow":
         return tr("Approved") if record.decided_by == "you" else tr("Allowed")

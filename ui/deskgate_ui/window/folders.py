@@ -27,15 +27,15 @@ class FoldersPage(QWidget):
         self.empty = EmptyState(
             tr("Choose a folder for your agents"),
             tr(
-                "Agents see only the folders that you add. They may read there, and ask you "
-                "before each change. You can also drop a folder here."
+                "Agents see only the folders that you add or drop here.\n"
+                "They may read there, and must ask you before each change."
             ),
-            button(tr("A&dd a folder…"), self._pick),
+            button(tr("A&dd a folder…"), self.pick),
         )
         self._cards = column()
         self.next_step = Banner("info", button(tr("Connect an agent"), go_to_agents))
         hint = Label(tr("Agents see only these folders. Drop one here to add it."), "quiet")
-        top = row(hint, STRETCH, button(tr("A&dd a folder…"), self._pick))
+        top = row(hint, STRETCH, button(tr("A&dd a folder…"), self.pick))
         self._full = scrolling(column(top, self._cards, self.next_step, STRETCH, spacing=12), 14)
         self.setLayout(column(self.empty, self._full))
         bridge.status_changed.connect(self._show_folders)
@@ -72,7 +72,7 @@ class FoldersPage(QWidget):
         for path in _paths_in(event.mimeData()):
             self.add(path)
 
-    def _pick(self) -> None:
+    def pick(self) -> None:
         picker = QFileDialog(self, tr("Choose a folder to expose"), str(Path.home()))
         picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         picker.setFileMode(QFileDialog.FileMode.Directory)

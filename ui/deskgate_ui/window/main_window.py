@@ -34,7 +34,8 @@ class MainWindow(QWidget):
         words = column(self.headline, self.explanation, spacing=0)
         header = row(self.mark, words, row(self.review, self.pause, self.quit), spacing=14, grow=1)
 
-        self.config_problem = Banner("bad", button(tr("Open &config.toml"), self._open_config))
+        self.open_config = button(tr("Open &config.toml"), self._open_config)
+        self.config_problem = Banner("bad", self.open_config)
         self.problems: list[Banner] = []
         self.notice: Banner = Banner("warning", button(tr("Dismiss"), lambda: self.notice.say("")))
         self._problems = column()
@@ -60,6 +61,7 @@ class MainWindow(QWidget):
         bridge.status_changed.connect(self._show_status)
 
     def bring_forward(self) -> None:
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, False)
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
         self.show()
         self.raise_()

@@ -1,0 +1,183 @@
+import json
+import os
+import socket
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QFileDialog
+
+from deskgate.config.model import DEFAULT_SERVER_URL
+from deskgate.hub.quit_marker import was_quit
+from deskgate_ui.widgets.icons import state_icon
+from deskgate_ui.window.agents import host_settings
+
+
+@pytest.fixture
+def vacant_url():
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield f"ws://127.0.0.1:{reserved.getsockname()[1]}"
+
+
+def drop(page, path):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path))])
+    actions = Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
+    keys = Qt.KeyboardModifier.ShiftModifier
+    event = QDropEvent(QPointF(), actions, data, Qt.MouseButton.LeftButton, keys)
+    page.dropEvent(event)
+    assert event.dropAction() == Qt.DropAction.CopyAction
+
+
+def test_a_broken_config_has_a_banner_that_opens_the_file(gui, monkeypatch):
+    opened = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url) or True)
+    gui.configure('[clipboard]\nraed = "deny"\n')
+    assert 'Did you mean "read"?' in gui.window.config_problem.view.shown_text()
+    gui.click(gui.window.open_config)
+    assert opened == [QUrl.fromLocalFile(str(gui.locations.config_file))]
+    gui.configure("version = 1")
+    assert not gui.window.config_problem.isVisible()
+
+
+def test_without_a_tray_closing_asks_and_never_hides(gui):
+    gui.write()
+    assert not gui.window.close()
+    assert "(1) are refused" in gui.question().text()
+    gui.choose("Cancel")
+    assert gui.window.isVisible()
+    assert not gui.app.tray.show_message("No", "tray")
+    gui.window.close()
+    gui.choose("Quit")
+    gui.until(lambda: gui.has_left)
+    assert was_quit(str(gui.locations.run))
+
+
+def test_a_notice_stays_in_the_window(gui):
+    gui.runner.call(lambda: gui.service.notice_listeners.tell("A command changed a hook."))
+    gui.until(gui.window.notice.isVisible)
+    assert gui.window.notice.view.shown_text() == "A command changed a hook."
+
+
+def test_the_menu_shows_status_as_plain_text(gui):
+    gui.runner.call(lambda: gui.service.note_hosts(["mcp:R&D\tbot"]))
+    gui.write()
+    gui.settle()
+    texts = [action.text() for action in gui.app.tray.menu.actions()]
+    assert texts[:2] == ["1 request is waiting for you", r"mcp:R&&D\tbot: Connected"]
+    assert gui.app.tray.menu.review.isVisible()
+
+
+def test_icons_differ_without_their_colour(qapp):
+    def shape(state):
+        image = state_icon(state).pixmap(16).toImage()
+        colors = [image.pixelColor(x, y) for x in range(16) for y in range(16)]
+        return [each.alpha() > 128 and 60 < each.lightness() < 200 for each in colors]
+
+    shapes = [shape(state) for state in ("connected", "ready", "waiting", "paused", "trouble")]
+    for number, one in enumerate(shapes):
+        for other in shapes[:number]:
+            assert sum(a != b for a, b in zip(one, other, strict=True)) > 15
+
+
+def test_folders_are_added_changed_and_removed_through_the_config(gui, home):
+    page = gui.page("folders")
+    (home / "Notes").mkdir()
+    drop(page, home / "Notes")
+    card = gui.until(lambda: page.cards.get("notes"))
+    gui.qtbot.keyClick(card.write, Qt.Key.Key_Down)
+    gui.until(lambda: card.write.currentText() == "Deny")
+    assert gui.service.config.folders["notes"].write == "deny"
+    for card in list(page.cards.values()):
+        gui.click(card.remove)
+    gui.until(page.empty.isVisible)
+    assert not gui.service.config.folders
+
+
+def test_the_picker_adds_a_folder(gui, home):
+    page = gui.page("folders")
+    (home / "Notes").mkdir()
+    page.pick()
+    picker = page.findChild(QFileDialog)
+    picker.setDirectory(str(home / "Notes"))
+    picker.accept()
+    gui.until(lambda: "notes" in page.cards)
+
+
+def test_a_level_that_cannot_be_saved_shows_the_one_in_force(gui):
+    card = gui.page("folders").cards["projects"]
+    gui.configure("[folders")
+    gui.qtbot.keyClick(card.write, Qt.Key.Key_Down)
+    gui.until(gui.window.notice.isVisible)
+    assert card.write.currentText() == "Ask"
+
+
+def test_a_dropped_file_is_refused_with_the_reason(gui):
+    (gui.projects / "a.txt").touch()
+    drop(gui.page("folders"), gui.projects / "a.txt")
+    gui.until(lambda: "is not a folder" in gui.window.notice.view.shown_text())
+
+
+def test_home_and_a_whole_disk_need_a_second_yes(gui, home):
+    page = gui.page("folders")
+    drop(page, home.anchor)
+    assert "whole disk" in gui.question().text()
+    gui.choose("Cancel")
+    drop(page, home)
+    assert "whole home folder" in gui.question().text()
+    assert len(gui.service.config.folders) == 1
+    gui.choose("anyway")
+    gui.until(lambda: len(page.cards) == 2)
+
+
+def test_a_missing_folder_is_offline_until_it_returns(gui):
+    gui.projects.rmdir()
+    card = gui.page("folders").cards["projects"]
+    gui.until(card.offline.isVisible)
+    gui.projects.mkdir()
+    gui.page("agents")
+    gui.page("folders")
+    gui.until(card.offline.isHidden)
+
+
+def test_copies_settings_that_a_host_can_start(gui, home, monkeypatch):
+    page = gui.page("agents")
+    gui.until(page.snippet.shown_text)
+    gui.click(page.copy)
+    entry = json.loads(QGuiApplication.clipboard().text())["mcpServers"]["deskgate"]
+    QGuiApplication.clipboard().clear()
+    assert os.path.isabs(entry["command"])
+    assert os.access(entry["command"], os.X_OK)
+    assert "env" not in entry
+    monkeypatch.setenv("DESKGATE_HOME", str(home))
+    assert json.loads(host_settings())["mcpServers"]["deskgate"]["env"] == {
+        "DESKGATE_HOME": str(home)
+    }
+
+
+def test_a_server_is_added_and_removed(gui, vacant_url):
+    page = gui.page("agents")
+    form = page.add_server
+    form.begin()
+    assert form.url.text() == DEFAULT_SERVER_URL
+    form.url.setText("nonsense")
+    gui.click(form.add)
+    gui.until(lambda: "ws://HOST:PORT" in form.failure.view.shown_text())
+    form.url.setText(vacant_url)
+    gui.click(form.add)
+    card = gui.until(lambda: page.cards.get("local"))
+    gui.until(lambda: card.state.text() == "Offline" and not form.isVisible())
+    gui.click(card.remove)
+    gui.until(lambda: not page.cards)
+
+
+def test_with_no_keyring_a_server_with_a_token_is_not_added(gui, vacant_url):
+    form = gui.page("agents").add_server
+    form.begin()
+    form.url.setText(vacant_url)
+    form.token.setText("hunter2")
+    gui.click(form.add)
+    gui.until(lambda: "keyring" in form.failure.view.shown_text())
+    assert not gui.service.config.servers
+    assert "hunter2" not in gui.locations.config_file.read_text()
