@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 import uuid
+import venv
 
 import pytest
 
@@ -221,6 +222,18 @@ async def test_a_toolchain_does_not_show_another_exposed_folder(agent, home, tmp
     assert (await fails(agent, "cat ~/.pyenv/tool ~/.pyenv/mine/a"))["text"].startswith("tool")
 
 
+async def test_a_venv_reaches_its_interpreter_or_says_why_not(agent, tmp_path, monkeypatch):
+    for name in ("pyenv", "elsewhere"):
+        write(tmp_path, {f"{name}/tool": "#!/bin/sh\necho works\n"})
+        (tmp_path / name / "tool").chmod(0o755)
+        (agent.folder / name).symlink_to(tmp_path / name / "tool")
+    monkeypatch.setenv("PYENV_ROOT", str(tmp_path / "pyenv"))
+    venv.create(agent.folder / ".venv", symlinks=True)
+    assert (await agent.run(".venv/bin/python", "-c", "import json"))["exit_code"] == 0
+    assert (await agent.run("./pyenv"))["text"] == "works\n"
+    assert "outside what the sandbox shows" in (await agent.run("./elsewhere"))["hint"]
+
+
 async def test_the_network_is_there_only_when_asked_for(agent):
     with socket.create_server(("127.0.0.1", 0)) as server:
         line = f"echo > /dev/tcp/127.0.0.1/{server.getsockname()[1]}"
@@ -282,7 +295,9 @@ async def test_git_commits_as_the_person_and_never_empties_a_hidden_file(agent, 
     assert "a.swp" not in status["text"] and "hunter2" not in status["text"]
     assert (await agent.shell("git add a && git commit -m two"))["exit_code"] == 0
     assert git(agent.folder, "log", "-1", "--format=%an %s") == 'Ann "A" Lee two\n'
-    await agent.shell("git add -A; git commit -am three")
+    assert "':!NAME'" in (await fails(agent, "git add -A || git commit -am three"))["hint"]
+    assert (await agent.shell("git diff -- ':!.env' && git add -A ':!.env'"))["exit_code"] == 0
+    await agent.shell("git commit -m four")
     assert git(agent.folder, "show", "HEAD:.env", "HEAD:.aws/config") == "hunter2" * 2
 
 

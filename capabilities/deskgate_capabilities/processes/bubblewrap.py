@@ -56,12 +56,12 @@ class Sandbox:
             return self._problem
 
     def start(
-        self, command: Command, guard: Guard, root: Place, path: str, ends: ChildEnds
+        self, command: Command, guard: Guard, root: Place, login: dict[str, str], ends: ChildEnds
     ) -> Started:
-        """`path` is the login PATH: a caller's own must not choose what is mounted."""
+        """`login` is the person's environment: a caller's own must not choose what is mounted."""
         fences = fences_for(guard, root)
         with Mounts() as mounts:
-            home = self._surround(mounts, command, guard, path, fences)
+            home = self._surround(mounts, command, guard, login, fences)
             mounts.add_folder(root.path, fences, read_only=command.read_only)
             mounts.add("--remount-ro", "/", "--chdir", command.launch.cwd)
             for name, value in ({"HOME": home} | command.launch.environment).items():
@@ -84,7 +84,7 @@ class Sandbox:
         return Started(tree, lambda: notice_of_changes(guard, root, fences), fences.caveat)
 
     def _surround(
-        self, mounts: Mounts, command: Command, guard: Guard, path: str, fences: Fences
+        self, mounts: Mounts, command: Command, guard: Guard, login: dict[str, str], fences: Fences
     ) -> str:
         """Mounts all but the folder, and gives the private home."""
         real_home = os.path.normpath(os.path.expanduser("~"))
@@ -98,7 +98,7 @@ class Sandbox:
         for secret in self._closed_in_etc:
             mounts.make_unreadable(secret, os.path.isdir(secret))
         mounts.add("--tmpfs", home)
-        toolchains = surroundings.toolchains(guard, real_home, path, network=command.network)
+        toolchains = surroundings.toolchains(guard, real_home, login, network=command.network)
         for seen_at, real in toolchains.items():
             if is_within(real, command.root):
                 if real != seen_at:  # a mount would show it without the folder's fences

@@ -17,10 +17,8 @@ _NO_SESSION = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _READ_ONLY = re.compile(r"read-only file system|EROFS|resource busy|EBUSY", re.IGNORECASE)
-_UNREADABLE = re.compile(
-    r"permission denied|EACCES|not permitted|unsupported file type|only add regular files",
-    re.IGNORECASE,
-)
+_GIT_MEETS_HIDDEN = re.compile(r"unsupported file type|only add regular files")
+_UNREADABLE = re.compile(r"permission denied|EACCES|not permitted", re.IGNORECASE)
 _MISSING = re.compile(r"no such file|not found|ENOENT|does not exist", re.IGNORECASE)
 _PATH = re.compile(r"(?<![\w.:/])(?:/|\.\./)[\w.@+/-]+")
 _ALWAYS_THERE = ("/usr", "/bin", "/sbin", "/lib", "/etc", "/opt")
@@ -45,8 +43,15 @@ def hint_for(command: Command, output: str, caveat: str) -> str | None:
             f"Only {command.folder} and /tmp can be changed in the sandbox, and not the files "
             f"there that run by themselves, such as .git/config. {_ASK}"
         )
+    if _GIT_MEETS_HIDDEN.search(output):
+        return (
+            "Git tracks a hidden file, which is unreadable in the sandbox. Name the paths you "
+            f"mean, or leave it out with the pathspec ':!NAME'. {_ASK}"
+        )
     if _UNREADABLE.search(output):
         return f"Hidden files, such as .env, are unreadable in the sandbox: leave them out. {_ASK}"
+    if output.startswith("sh: ") and f"{command.launch.argv[0]}: " in output:
+        return f"The program, or its interpreter, lies outside what the sandbox shows. {_ASK}"
     for line in filter(_MISSING.search, output.splitlines()):
         for path in _PATH.findall(line):
             if not any(is_within(path, seen) for seen in (command.root, *_ALWAYS_THERE)):

@@ -61,13 +61,13 @@ class Planner:
         self.failure: CallError | None = None  # for the caller's ears only once it is allowed
 
     @property
-    def login_path(self) -> str:
+    def _login_path(self) -> str:
         return self._login.variables()["PATH"]
 
     def command(self, sandbox: Sandbox) -> Command:
         arguments, root = self._arguments, self.root
         env = arguments.env or {}
-        argv = tuple(arguments.argv or programs.shell_argv(arguments.shell or "", self.login_path))
+        argv = tuple(arguments.argv or programs.shell_argv(arguments.shell or "", self._login_path))
         program = self._find(argv[0])
         if not os.path.isdir(self.cwd.path):
             self.failure = CallError("not_found", f"{self.cwd.label} is not a directory.")
@@ -97,7 +97,7 @@ class Planner:
         )
 
     def _find(self, name: str) -> str:
-        path = (self._arguments.env or {}).get("PATH") or self.login_path
+        path = (self._arguments.env or {}).get("PATH") or self._login_path
         program = programs.find_program(name, self.cwd.path, path)
         if program is None:
             self.failure = _not_found(name, path)
@@ -128,7 +128,7 @@ class Planner:
         aliases: tuple[str, ...] = ()
         if arguments.argv and not arguments.env:
             exposed = [each.route().real for each in self.guard.roots]
-            names = programs.names_of(program, self.login_path, root.path, exposed)
+            names = programs.names_of(program, self._login_path, root.path, exposed)
             # A rule made from this goes into the config, where no secret belongs.
             command, aliases = up_to_a_secret((shown(names[0]), *rest)), names[1:]
         return tuple(replace(e, command=command, aliases=aliases, mentions=said) for e in effects)

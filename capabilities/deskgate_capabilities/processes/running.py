@@ -71,7 +71,7 @@ class Commands:
             # Anew, since links and folders may have changed while the person was asked.
             guard = Guard(self._locations, context)
             root = guard.place_at(command.root, True)
-            return self._sandbox.start(command, guard, root, planner.login_path, ends)
+            return self._sandbox.start(command, guard, root, self._login.variables(), ends)
 
         async def run() -> Result:
             closes = not (arguments.pty or arguments.keep_stdin)

@@ -18,6 +18,11 @@ else:
             return "Deskgate has a sandbox only on Linux"
 
         def start(
-            self, command: Command, guard: Guard, root: Place, path: str, ends: ChildEnds
+            self,
+            command: Command,
+            guard: Guard,
+            root: Place,
+            login: dict[str, str],
+            ends: ChildEnds,
         ) -> Started:
             raise CallError("unavailable", "Deskgate has a sandbox only on Linux.")

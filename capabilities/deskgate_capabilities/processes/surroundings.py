@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -30,13 +31,20 @@ _PACKAGE_CACHES = (
     ".cargo/registry", ".cargo/git/checkouts", "go/pkg/mod", ".m2/repository", ".nuget/packages",
     ".cache/node/corepack", ".cache/ms-playwright",
 )  # fmt: skip
+# Variables that name a toolchain kept somewhere else.
+_ROOTS = (
+    "PYENV_ROOT", "RBENV_ROOT", "RUSTUP_HOME", "NVM_DIR", "VOLTA_HOME", "ASDF_DIR", "ASDF_DATA_DIR",
+    "JAVA_HOME", "GOROOT", "DOTNET_ROOT", "ANDROID_HOME", "CUDA_HOME", "GEM_HOME",
+)  # fmt: skip
 _BESIDE_BIN = ("lib", "lib64", "libexec", "include", "pyvenv.cfg")
 
 
-def toolchains(guard: Guard, home: str, path: str, *, network: bool) -> dict[str, str]:
+def toolchains(guard: Guard, home: str, login: dict[str, str], *, network: bool) -> dict[str, str]:
     """Where each is looked for, and where it really is. None lies within another."""
     wanted = [f"{home}/{each}" for each in _TOOLCHAINS + (() if network else _PACKAGE_CACHES)]
-    for folder in map(os.path.normpath, path.split(os.pathsep)):
+    wanted += [os.path.normpath(login[name]) for name in _ROOTS if login.get(name, "")[:1] == "/"]
+    # The Python that runs Deskgate is one of the person's too, and venvs may link to it.
+    for folder in map(os.path.normpath, [*login["PATH"].split(":"), f"{sys.base_prefix}/bin"]):
         prefix, name = os.path.split(folder)
         wanted.append(folder)
         if name == "bin" and prefix not in (home, "/"):
