@@ -55,6 +55,15 @@ def test_space_and_enter_never_approve(gui):
     assert still_pending(gui) == 1
 
 
+def test_allow_is_inert_at_first_and_deny_is_not(gui):
+    gui.prompt._inert.setInterval(600_000)
+    call = gui.write()
+    gui.click(gui.prompt.allow)
+    gui.press(Qt.Key.Key_A, ALT)
+    gui.click(gui.prompt.deny)
+    assert refusal(gui, call).reason == "denied"
+
+
 def test_allow_is_inert_again_for_each_request(gui):
     first = gui.write("a.txt")
     gui.write("b.txt")

@@ -181,3 +181,25 @@ def test_with_no_keyring_a_server_with_a_token_is_not_added(gui, vacant_url):
     gui.until(lambda: "keyring" in form.failure.view.shown_text())
     assert not gui.service.config.servers
     assert "hunter2" not in gui.locations.config_file.read_text()
+
+
+def test_a_token_goes_to_the_keyring_under_a_name_no_other_server_uses(
+    gui, vacant_url, monkeypatch
+):
+    stored = {}
+
+    async def set_token(name, token):
+        stored[name] = token
+
+    monkeypatch.setattr(gui.service, "set_token", set_token)
+    gui.configure(f'[servers.old]\nurl = "{vacant_url}/old"\ntoken = "server-my-lab"\n')
+    form = gui.page("agents").add_server
+    form.begin()
+    form.name.setText("my lab")
+    form.url.setText(vacant_url)
+    form.token.setText("hunter2")
+    gui.click(form.add)
+    gui.until(form.isHidden)
+    assert stored == {"server-my-lab-2": "hunter2"}
+    assert gui.service.config.servers["my lab"].token == "server-my-lab-2"
+    assert "hunter2" not in gui.locations.config_file.read_text() + form.token.text()

@@ -102,16 +102,17 @@ class PromptWindow(QWidget):
             self.hide()
             self._prompt = None
             return
-        earlier, prompt = self._prompt, prompts[0]
-        self._prompt = prompt
+        # Should showing it fail, there must be nothing for Allow to mean.
+        earlier, prompt, self._prompt = self._prompt, prompts[0], None
         away = tr("The agent has stopped waiting. If you allow this, it runs when it comes back.")
         self.away.say("" if prompt.caller_waiting else away)
         self.deny_all.setVisible(len(prompts) > 1)
-        self._show_progress()
         if earlier is None or earlier.id != prompt.id:
             self._begin(prompt)
         elif earlier.caller_waiting != prompt.caller_waiting:
             self._fit()
+        self._prompt = prompt
+        self._show_progress()
 
     def _begin(self, prompt: Prompt) -> None:
         self._make_inert()

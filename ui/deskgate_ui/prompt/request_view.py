@@ -71,16 +71,19 @@ def _effect_lines(effects: Sequence[Effect]) -> list[str]:
         "processes.network": tr("With access to the network"),
         "processes.unconfined": tr("Outside the sandbox"),
     }
-    verbs = {"files.read": tr("Reads"), "files.write": tr("Changes")}
+    verbs = {"files.read": tr("reads"), "files.write": tr("changes")}
     doing: dict[str, list[str]] = {}  # by target, so that each is spelled out once
     for effect in effects:
         if effect.command:
-            doing[shlex.join(effect.command)] = [tr("Runs")]
+            doing[shlex.join(effect.command)] = [tr("runs")]
         if effect.path:
             place = from_home(effect.path)
             place = tr("{path} and what it holds").format(path=place) if effect.tree else place
-            verb = verbs.get(effect.action, tr("In") if effect.command else tr("Uses"))
+            verb = verbs.get(effect.action, tr("in") if effect.command else tr("uses"))
             doing.setdefault(place, []).append(verb)
-    lines = [f"{', '.join(dict.fromkeys(how))}: {target}" for target, how in doing.items()]
+    lines = [
+        f"{tr(' and ').join(dict.fromkeys(how)).capitalize()} {target}"
+        for target, how in doing.items()
+    ]
     actions = {effect.action for effect in effects}
     return lines + [text for action, text in reaches.items() if action in actions]

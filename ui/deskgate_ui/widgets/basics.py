@@ -107,8 +107,8 @@ def button(text: str, clicked: Callable[[], object]) -> QPushButton:
     return made
 
 
-def scrolling(layout: QLayout, margin: int = 0) -> QScrollArea:
-    layout.setContentsMargins(margin, margin, margin, margin)
+def scrolling(layout: QLayout, top_margin: int = 0) -> QScrollArea:
+    layout.setContentsMargins(0, top_margin, 0, 0)
     content = QWidget()
     content.setLayout(layout)
     area = QScrollArea()

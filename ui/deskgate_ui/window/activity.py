@@ -23,6 +23,7 @@ class ActivityPage(QStackedWidget):
         self.detail = CallDetail(bridge)
         self._full = QSplitter(Qt.Orientation.Vertical)
         self._full.setChildrenCollapsible(False)
+        self._full.setContentsMargins(0, 10, 0, 0)
         self._full.addWidget(self.calls)
         self._full.addWidget(self.detail)
         self._full.setSizes([600, 400])

@@ -29,7 +29,7 @@ class CallDetail(QWidget):
         self.undo_outcome = Banner("info")
         self.facts = TextView(tr("Details of the call"), font=fixed_font())
         layout = column(row(self.title, self.undo, grow=0), self.undo_outcome, self.facts, grow=2)
-        layout.setContentsMargins(12, 8, 12, 12)
+        layout.setContentsMargins(0, 6, 0, 0)
         self.setLayout(layout)
 
     def show_record(self, record: CallRecord | None) -> None:

@@ -9,7 +9,7 @@ import time
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QBrush
-from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from deskgate.history.record import CallRecord
 from deskgate_ui.bridge import MOST_CALLS
@@ -18,7 +18,7 @@ from deskgate_ui.widgets.words import caller_name, one_line, tr
 from deskgate_ui.window import call_words
 
 TIME, CALLER, WHAT, DECISION, OUTCOME, DURATION = range(6)
-_WIDTHS_IN_DIGITS = {TIME: 11, CALLER: 17, DECISION: 11, OUTCOME: 14, DURATION: 10}
+_WIDTHS_IN_DIGITS = {TIME: 10, CALLER: 15, DECISION: 10, OUTCOME: 13, DURATION: 8}
 _DAY_SECONDS = 24 * 3600
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -33,7 +33,6 @@ class CallList(QTreeWidget):
             [tr("Time"), tr("Caller"), tr("What"), tr("Decision"), tr("Outcome"), tr("Took")]
         )
         self.headerItem().setTextAlignment(DURATION, _RIGHT)
-        self.setFrameShape(QFrame.Shape.NoFrame)
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
         self.setAlternatingRowColors(True)

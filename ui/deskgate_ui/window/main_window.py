@@ -40,7 +40,7 @@ class MainWindow(QWidget):
         self.notice: Banner = Banner("warning", button(tr("Dismiss"), lambda: self.notice.say("")))
         self._problems = column()
 
-        self.tabs = QTabWidget()
+        self.tabs = QTabWidget(documentMode=True)
         self.activity = ActivityPage(bridge, lambda: self.tabs.setCurrentWidget(self.agents))
         self.folders = FoldersPage(bridge, lambda: self.tabs.setCurrentWidget(self.agents))
         self.agents = AgentsPage(bridge)
