@@ -1,6 +1,7 @@
 import asyncio
 import os
 import re
+from contextlib import suppress
 
 import pytest
 from hypothesis import assume, given, settings
@@ -138,7 +139,7 @@ async def test_metadata_and_links_survive(files):
     path = files.put("a", "one")
     path.chmod(0o755)
     os.setxattr(path, "user.note", b"kept")
-    if os.geteuid() == 0:
+    with suppress(PermissionError):  # only root can give a file away
         os.chown(path, 1234, 1234)
     owner = path.stat().st_uid
     (files.root / "soft").symlink_to("a")
@@ -160,3 +161,5 @@ async def test_edits_at_the_same_time_all_land(files):
 async def test_an_edit_that_would_blow_up_is_refused(files):
     files.put("a", "x" * 100_000)
     await refusal(files.edit("r/a", "x", "y" * 100_000, every=True), "too_large")
+    files.put("b", "x" * 300_000)
+    await refusal(files.edit("r/b", "x", "y", every=True), "too_large")

@@ -3,14 +3,18 @@ import random
 import re
 import shutil
 import subprocess
+import tempfile
 
 import msgspec
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from deskgate.gate.arguments import schema_of
 from deskgate.locations import Locations
 from deskgate_capabilities.files.capability import files_capability
 from deskgate_capabilities.files.finding import search
+from deskgate_capabilities.files.finding.matching import Matcher
 from tests.support.gate import refusal
 
 
@@ -133,6 +137,40 @@ async def test_search_options(files):
     assert await lines(files, "abc", glob="*.py") == []
     error = await refusal(files.get("search", "r", pattern="(?=a)", regex=True), "invalid")
     assert "lookaround" in error.message
+
+
+ATOMS = [
+    "a",
+    "b",
+    "ab",
+    "a*",
+    "(ab)+",
+    "b?",
+    "[ab]",
+    ".",
+    "|",
+    "^",
+    "$",
+    r"\b",
+    r"\Ba",
+    "-",
+    "\u00e9",
+]
+
+
+@settings(max_examples=600)
+@given(
+    st.lists(st.sampled_from(ATOMS), min_size=1, max_size=4).map("".join),
+    st.lists(st.text("abA-", min_size=1, max_size=5), max_size=5),
+    st.booleans(),
+)
+def test_a_regex_finds_the_lines_that_python_does(pattern, text, ignore_case):
+    matcher = Matcher(pattern, regex=True, ignore_case=ignore_case, context=0, encoding=None)
+    with tempfile.TemporaryFile(buffering=0) as file:
+        file.write("\n".join(text).encode())
+        file.seek(0)
+        ours = [match["text"] for match in matcher.matches(file.fileno())]
+    assert ours == [line for line in text if re.search(pattern, line, re.IGNORECASE * ignore_case)]
 
 
 async def test_search_says_what_it_could_not_read(files):

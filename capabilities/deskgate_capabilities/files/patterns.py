@@ -46,7 +46,12 @@ class Level:
         self._lasting = frozenset(each for each in positions if each.segments[0] == _ANY_DEPTH)
         self._by_name: dict[str, list[_Position]] = defaultdict(list)
         by_glob: dict[str, list[_Position]] = defaultdict(list)
-        for each in (positions - self._lasting) | {each.advanced() for each in self._lasting}:
+        here = (positions - self._lasting) | {each.advanced() for each in self._lasting}
+        # If so, every candidate matches, which saves asking about each.
+        self.is_plain = not any(
+            each.negated or each.directories_only or len(each.segments) > 1 for each in here
+        )
+        for each in here:
             segment = each.segments[0]
             (by_glob if _WILDCARD.search(segment) else self._by_name)[segment].append(each)
         self._by_glob = [(_regex(glob), each) for glob, each in by_glob.items()]

@@ -21,6 +21,8 @@ else:
     FILE_FLAGS = os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
     UNFINISHED_MODE = 0o700  # of a directory that is being copied
 
+CAN_SYNC_DRIVE = sys.platform == "linux"
+
 _UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
 
 
@@ -82,6 +84,12 @@ def sync_directory(descriptor: int | None) -> None:
         except OSError as error:
             if error.errno not in _UNSUPPORTED:
                 raise
+
+
+def sync_drive(descriptor: int | None) -> None:
+    """Only where `CAN_SYNC_DRIVE`. For many files it is far quicker than an fsync of each."""
+    if _libc().syncfs(descriptor):
+        raise OSError(code := ctypes.get_errno(), os.strerror(code))
 
 
 def rename_to_vacant(source: str, source_in: int | None, to: str, to_in: int | None) -> None:

@@ -13,6 +13,7 @@ from deskgate_capabilities.files.changing.diff import shared_end, shared_start
 from deskgate_capabilities.files.changing.nearest import nearest
 
 LARGEST_TEXT_BYTES = 64 * 1024 * 1024
+MOST_REPLACEMENTS = 250_000
 _MOST_LINES_NAMED = 20
 _ENDING = re.compile(r"\r\n?|\n")
 
@@ -36,6 +37,8 @@ def apply_edit(text: str, edit: Edit, name: str) -> str:
         plain, old, new = _plain(text), _plain(edit.old), _plain(edit.new)
     starts = _occurrences(plain, old, edit.all, name)
     count = plain.count(old) if edit.all else 1
+    if count > MOST_REPLACEMENTS:
+        raise CallError("too_large", f"{name} matches over {MOST_REPLACEMENTS:,} times.")
     if len(text) + count * (len(new) - len(old)) > LARGEST_TEXT_BYTES:
         limit = byte_size(LARGEST_TEXT_BYTES)
         raise CallError("too_large", f"{name} would make the file larger than {limit}.")

@@ -4,6 +4,7 @@ import itertools
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 
 from deskgate.errors import CallError
 from deskgate.gate.endpoint import Result
@@ -101,9 +102,9 @@ class Matcher:
 
 def _finder(pattern: bytes, regex: bool, ignore_case: bool) -> Callable[[bytes, int], int]:
     """A function from a text and a position to the start of the next match, or -1."""
-    if not (regex or ignore_case):
-        import stringzilla
+    import stringzilla
 
+    if not (regex or ignore_case):
         return lambda text, position: stringzilla.find(text, pattern, position)
     import re2
 
@@ -113,7 +114,7 @@ def _finder(pattern: bytes, regex: bool, ignore_case: bool) -> Callable[[bytes, 
     options.log_errors = False
     try:
         re2.compile(pattern, options)  # so that an error quotes the pattern as it was given
-        search = re2.compile(b"(?m)" + pattern if regex else pattern, options).search
+        compiled = re2.compile(b"(?m)" + pattern if regex else pattern, options)
     except re2.error as error:
         cause = shortened(os.fsdecode(error.args[0]))
         raise CallError(
@@ -121,7 +122,22 @@ def _finder(pattern: bytes, regex: bool, ignore_case: bool) -> Callable[[bytes, 
             f"The pattern is not a regular expression that can be used: {cause}. "
             "The syntax is RE2's, which has no lookaround or backreferences.",
         ) from None
-    return lambda text, position: match.start() if (match := search(text, position)) else -1
+    # Most files lack even the text that every match starts with, and that is quicker to look for.
+    start = b""
+    if b"\\b" not in pattern.lower():  # RE2 works the range out as if nothing came before a match
+        with suppress(re2.error):
+            lowest, highest = compiled.possiblematchrange(32)
+            pairs = itertools.takewhile(
+                lambda pair: pair[0] == pair[1], zip(lowest, highest, strict=False)
+            )
+            start = bytes(byte for byte, _ in pairs)
+
+    def find(text: bytes, position: int) -> int:
+        if start and (position := stringzilla.find(text, start, position)) < 0:
+            return -1
+        return match.start() if (match := compiled.search(text, position)) else -1
+
+    return find
 
 
 def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -53,8 +53,10 @@ def select(
             for name in _ignored(visit, ignoring):
                 del entries[name]
                 skipped.add("ignored", visit.prefix + name)
-        candidates = level.candidates(entries)
-        yield visit, sorted(n for n in candidates if level.matches(n, entries[n] == "directory"))
+        names = level.candidates(entries)
+        if not level.is_plain:
+            names = {name for name in names if level.matches(name, entries[name] == "directory")}
+        yield visit, sorted(names)
         for name in [name for name, kind in entries.items() if kind == "directory"]:
             if (below := level.enter(name)).is_empty:
                 del entries[name]

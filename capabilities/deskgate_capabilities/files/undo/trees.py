@@ -42,6 +42,12 @@ def copy_tree(source: str, to: str, only: Container[str] | None = None) -> None:
     """`only` holds the paths below `source` to take, each starting with "/"."""
     with parent_of(source) as (origin, name), parent_of(to) as (target, new_name):
         _copy(origin, name, target, new_name, "", only)
+        if (
+            system.CAN_SYNC_DRIVE
+            and (status := target.status(new_name))
+            and kind_of(status) == "directory"
+        ):
+            system.sync_drive(target.descriptor)
 
 
 def remove_tree(path: str) -> None:
@@ -66,6 +72,7 @@ def _copy(
 ) -> None:
     status = os.lstat(origin.at(name), dir_fd=origin.descriptor)
     kind = kind_of(status)
+    synced_later = bool(inside) and system.CAN_SYNC_DRIVE
     if kind == "link":
         os.symlink(origin.link_target(name), target.at(new_name), dir_fd=target.descriptor)
     elif kind == "file":
@@ -73,7 +80,8 @@ def _copy(
             write_all(new, chunks_of(old))
             system.copy_metadata(old.fileno(), new.fileno())
             system.set_modified(new.fileno(), target.at(new_name), status.st_mtime_ns)
-            os.fsync(new.fileno())
+            if not synced_later:
+                os.fsync(new.fileno())
     elif kind == "directory":
         os.mkdir(target.at(new_name), system.UNFINISHED_MODE, dir_fd=target.descriptor)
         with origin.enter(name) as outer, target.enter(new_name) as inner:
@@ -83,7 +91,8 @@ def _copy(
             if outer.descriptor is not None and inner.descriptor is not None:
                 system.copy_metadata(outer.descriptor, inner.descriptor)
                 system.set_modified(inner.descriptor, inner.path, status.st_mtime_ns)
-            inner.sync()
+            if not synced_later:
+                inner.sync()
     else:
         raise OSError(errno.EXDEV, "a pipe, socket or device cannot go to another drive")
 
