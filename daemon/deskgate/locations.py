@@ -1,14 +1,19 @@
 """Where an instance keeps its files."""
 
 import hashlib
+import json
 import os
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 import platformdirs
 
+from deskgate import storage
 from deskgate.system.run_folder import deskgate_home, run_folder
+
+_MEMO = "locations.json"
 
 
 @dataclass(frozen=True)
@@ -36,12 +41,41 @@ class Locations:
         suffix = "-" + hashlib.sha256(os.fsencode(home)).hexdigest()[:8]
         return cls(home / "config.toml", home / "data", Path(run_folder(str(home))), suffix)
 
+    @classmethod
+    def remembered(cls) -> Self:
+        """Where the running app, or else the person's last command, found the files.
+
+        A shell may set XDG variables that a host or a login does not, and all must mean one config.
+        """
+        current = cls.current()
+        with suppress(OSError, ValueError, KeyError):
+            saved = json.loads((current.run / _MEMO).read_bytes())
+            if saved["version"] == 1 and not current.suffix:
+                return replace(current, config_file=Path(saved["config"]), data=Path(saved["data"]))
+        return current
+
+    def remember(self) -> None:
+        self.create()
+        memo = {"version": 1, "config": str(self.config_file), "data": str(self.data)}
+        storage.save(self.run / _MEMO, json.dumps(memo).encode())
+
     def create(self) -> None:
         for folder in (self.config_file.parent, self.data, self.run):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         # These two are ours alone, so a looser mode (a restored backup, say) is a mistake.
         self.data.chmod(0o700)
         self.run.chmod(0o700)
+
+    def mark_paused(self, paused: bool) -> None:
+        """In a file, so that a crash and a restart do not open the door again."""
+        if paused:
+            self.create()
+            (self.run / "paused").touch(mode=0o600)
+        else:
+            (self.run / "paused").unlink(missing_ok=True)
+
+    def is_marked_paused(self) -> bool:
+        return (self.run / "paused").exists()
 
     @property
     def private_paths(self) -> tuple[Path, ...]:

@@ -19,9 +19,10 @@ from deskgate.gate.gate import Gate
 from deskgate.gate.offer import offer
 from deskgate.gate.policy import Verdict
 from deskgate.gate.settings import THE_PERSON
+from deskgate.history.database import history_file
 from deskgate.history.log import CallLog
 from deskgate.history.record import CallRecord
-from deskgate.history.store import HistoryStore, history_file
+from deskgate.history.store import HistoryStore
 from deskgate.listeners import Listeners
 from deskgate.locations import Locations
 from deskgate.servers import Servers
@@ -61,12 +62,10 @@ class Service:
         self._config_error: str | None = None
         self._hosts: tuple[str, ...] = ()
         self._published: Status | None = None
-        # A file, so that a crash and a restart do not open the door again.
-        self._pause_marker = locations.data / "paused"
 
     async def start(self) -> None:
         await in_worker(self._editor.create_if_absent)
-        self._gate.settings.paused = self._pause_marker.exists()
+        self._gate.settings.paused = self.locations.is_marked_paused()
         await self._history.start()
         for capability in self._capabilities:
             if capability.start:
@@ -116,6 +115,9 @@ class Service:
             config_error=self._config_error,
         )  # fmt: skip
 
+    async def flush_history(self) -> None:
+        await self._history.flush()
+
     async def latest_calls(self, count: int) -> list[CallRecord]:
         return await self._history.latest(count)
 
@@ -123,10 +125,7 @@ class Service:
         self._gate.settings.paused = paused
         self._publish_status()
         try:
-            if paused:
-                self._pause_marker.touch(mode=0o600)
-            else:
-                self._pause_marker.unlink(missing_ok=True)
+            self.locations.mark_paused(paused)
         except OSError as error:
             log.warning("Pause will not carry over a restart: %s", error)
 
@@ -136,19 +135,22 @@ class Service:
         if prompt is None:
             return
         lasting = answer.allow and answer.duration != "once"
+        asking = self._gate.prompts_decided("ask")
         if lasting:
             caller = None if answer.any_caller else prompt.question.caller
             scope = prompt.question.scopes[answer.scope]
             rules = [replace(rule, caller=caller) for rule in scope.rules]
-            if answer.duration == "always":
+            if answer.duration == "always" and scope.lasting:
                 await self.edit_config(lambda editor: editor.add_rules(rules))
             else:
                 seconds = 15 * 60 if answer.duration == "15 minutes" else float("inf")
                 self._gate.settings.grant(rules, seconds)
         verdict = Verdict("allow" if answer.allow else "deny", THE_PERSON)
         self._gate.approvals.settle(prompt_id, Settlement(verdict, answer.note))
-        if lasting:
-            self._gate.settle_prompts(allowing=True)
+        # Only those that this answer covers. Were a looser config enough, a command could approve.
+        for other, verdict in self._gate.prompts_decided("allow").items():
+            if lasting and other in asking:
+                self._gate.approvals.settle(other, Settlement(verdict))
 
     async def edit_config(self, edit: Callable[[ConfigEditor], T]) -> T:
         """Make an edit and put it in force. Raises `DeskgateError` if it cannot be made."""
@@ -175,6 +177,7 @@ class Service:
         self.token_changed(name)
 
     def token_changed(self, name: str) -> None:
+        self._tokens.note_changed(name)
         self._servers.token_changed(name)
         self._publish_status()
 
@@ -184,8 +187,7 @@ class Service:
 
     def _apply(self, config: Config) -> None:
         before = self.catalog.describe()
-        self._gate.settings.config = config
-        self._gate.settle_prompts(allowing=False)
+        self._gate.apply(config)
         offer(self.catalog, self._gate, self._capabilities)
         if self.catalog.describe() != before:
             self._servers.sync_catalog()

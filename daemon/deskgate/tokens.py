@@ -1,7 +1,6 @@
 """Secrets, kept in the OS keyring and nowhere else."""
 
 import asyncio
-import re
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -12,6 +11,7 @@ import msgspec
 from filelock import FileLock
 
 from deskgate import storage
+from deskgate.config.model import TOKEN_NAME
 from deskgate.errors import DeskgateError
 from deskgate.locations import Locations
 from deskgate.workers import in_worker
@@ -55,15 +55,15 @@ class Tokens:
         try:
             token = await _within(READ_SECONDS, read)
         finally:
-            if read.done():
-                self._reads.pop(name, None)
+            if read.done() and self._reads.get(name) is read:
+                del self._reads[name]
         if token is None:
             raise TokenError(f'The keyring has no token "{name}". Run `deskgate token set {name}`.')
         return token
 
     async def set(self, name: str, token: str) -> None:
-        if not re.fullmatch(r"\w[\w.-]{0,63}", name):
-            raise TokenError("A token's name is up to 64 letters, digits, dots, - and _.")
+        if not TOKEN_NAME.fullmatch(name):
+            raise TokenError("A token's name is up to 32 letters, digits, dots, - and _.")
         if not token:
             raise TokenError("The token is empty. Nothing was stored.")
         if not token.isprintable():
@@ -87,6 +87,10 @@ class Tokens:
                     names.remove(name)
 
         await _within(WRITE_SECONDS, self._start(delete))
+
+    def note_changed(self, name: str) -> None:
+        """A read that began before the change would bring the old token."""
+        self._reads.pop(name, None)
 
     async def names(self) -> list[str]:
         return await in_worker(self._read_index)

@@ -21,10 +21,10 @@ TO_RUN = {
     "confined commands": "bubblewrap",
 }
 TO_TEST = {
-    "an X11 desktop": "xvfb xauth openbox trayer xdotool dunst",
+    "an X11 desktop": "xvfb xauth openbox trayer xdotool x11-utils dunst",
     "a Wayland desktop": "sway grim",
     "a keyring": "dbus gnome-keyring libsecret-tools",
-    "real commands": "git",
+    "real commands": "git nodejs npm python3-venv",
 }
 
 
@@ -33,11 +33,11 @@ def main() -> None:
         sys.exit("Deskgate needs Python 3.11 or later. Name one: make run PYTHON=python3.12")
     testing = sys.argv[1:] == ["test"]
     if sys.platform == "linux":
-        install_system_packages(TO_RUN | TO_TEST if testing else TO_RUN)
+        install_system_packages(TO_RUN | TO_TEST if testing else TO_RUN, insist=testing)
     install_python_packages(".[dev]" if testing else ".")
 
 
-def install_system_packages(groups: dict[str, str]) -> None:
+def install_system_packages(groups: dict[str, str], *, insist: bool) -> None:
     if not (shutil.which("apt-get") and shutil.which("dpkg-query")):
         if not VENV.exists():
             print("Install these with your package manager (the names are Debian's):")
@@ -48,15 +48,21 @@ def install_system_packages(groups: dict[str, str]) -> None:
     if importlib.util.find_spec("ensurepip") is None:
         wanted.append(f"python{sys.version_info.major}.{sys.version_info.minor}-venv")
     installed = installed_packages()
+    # Node often comes from elsewhere, and Debian's npm would then refuse to install beside it.
+    installed |= {"nodejs", "npm"} if shutil.which("npm") else set()
     missing = [name for name in wanted if name not in installed]
     if not missing:
+        return
+    by_hand = f"Some features need system packages. As root: apt-get install {' '.join(missing)}"
+    if not insist and (VENV / "installed").exists():
+        print(by_hand)  # it was tried at the first start; do not ask for a password every time
         return
     print(f"Installing system packages: {' '.join(missing)}", flush=True)
     apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
     apt = ["sudo", *apt] if shutil.which("sudo") and not is_root() else apt
     subprocess.run([*apt, "update"], check=False)
     if subprocess.run([*apt, "install", "-y", "--no-install-recommends", *missing]).returncode:
-        print(f"That failed. Going on; as root, run: apt-get install {' '.join(missing)}")
+        print(by_hand)
 
 
 def is_root() -> bool:

@@ -103,10 +103,32 @@ def test_a_refused_edit_changes_nothing(home, file, editor):
     with pytest.raises(EditError, match="not among"):
         editor.remove_folder("a")
     assert file.read_text() == MINE
-    file.write_text("oops")
-    with pytest.raises(ConfigError):
-        editor.add_folder(home)
-    assert file.read_text() == "oops"
+    for unusable in ("oops", ""):
+        file.write_text(unusable)
+        with pytest.raises(ConfigError):
+            editor.add_folder(home)
+        assert file.read_text() == unusable
+
+
+def test_removing_a_folder_never_opens_it_further(home, file, editor):
+    inner = folder(home, "outer/inner")
+    editor.add_folder(inner.parent)
+    editor.add_folder(inner, read="deny")
+    with pytest.raises(EditError, match='inside "outer"'):
+        editor.remove_folder("inner")
+    editor.add_folder(inner, read="allow", write="allow")
+    editor.remove_folder("inner")
+    assert list(load(file).folders) == ["outer"]
+
+
+def test_scattered_tables_stay_where_they_are(home, file, editor):
+    rule = '[[rules]]\ndecision = "deny"\naction = "desktop.open"\n\n'
+    before = f'{rule}[folders.a]\npath = "~/a"\n\n# mine\n[clipboard]\n\n{rule}# last\n[desktop]\n'
+    file.write_text(before)
+    editor.add_folder(folder(home, "b"))
+    editor.add_folder(folder(home, "a"), read="ask")
+    editor.remove_folder("b")
+    assert file.read_text() == before.replace('"~/a"\n', '"~/a"\nread = "ask"\n')
 
 
 def test_concurrent_edits_all_land(home, file, editor):

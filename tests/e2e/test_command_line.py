@@ -11,8 +11,18 @@ def test_with_the_app_stopped(app):
     assert app.status() == {"running": False}
     call = app.run("call", "GET", "/files/folders")
     assert (call.returncode, json.loads(call.stdout)["error"]["code"]) == (1, "not_ready")
-    assert "not running" in app.run("pause").stderr
+    assert "not running" in app.run("catalog").stderr
     assert app.run("log").stdout == ""
+    app.run("pause")
+    app.start()
+    assert app.status()["paused"]
+
+
+def test_no_edit_replaces_a_missing_config_with_the_defaults(app, notes):
+    app.start()
+    app.config_file.unlink()
+    assert "missing" in app.run("folder", "add", notes).stderr
+    assert not app.config_file.exists()
 
 
 def test_calls_pause_and_the_log(app, notes):
@@ -56,9 +66,11 @@ def test_folder_commands_are_in_force_when_they_return(app, home):
 
 
 def test_server_commands(app):
-    assert app.run("server", "add", "work", "wss://example.test", "--token", "t").returncode == 0
+    add = ("server", "add", "work", "wss://example.test")
+    assert "stored name" in app.run(*add, "--token", "the-secret-itself").stderr
+    assert app.run(*add).returncode == 0
     (listed,) = json.loads(app.run("server", "list", "--json").stdout)
-    assert (listed["name"], listed["token"]) == ("work", "t")
+    assert (listed["name"], listed["token"]) == ("work", None)
     assert "not encrypted" in app.run("server", "add", "b", "ws://example.test").stderr
     app.run("server", "remove", "work")
     assert app.run("server", "list").stdout == ""

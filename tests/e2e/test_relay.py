@@ -61,12 +61,13 @@ def test_it_starts_the_app_survives_restarts_and_respects_quit(app):
         assert "quit" in host.call("files_read", path="notes/a.txt")["error"]["message"]
         assert host.request("ping")["result"] == {}
         with Host(*app.relay_command()) as newcomer:
-            assert "quit" in newcomer.welcome["error"]["message"]
-        assert not app.status()["running"]
+            assert newcomer.tools() == {}
+            assert not app.status()["running"]
 
-        app.start()
-        host.await_notification(TOOLS_CHANGED)
-        assert reads(host)
+            app.start()
+            for each in (host, newcomer):
+                each.await_notification(TOOLS_CHANGED)
+                assert reads(each)
         assert app.log()[-1]["caller"] == "mcp:test-host"
 
 
@@ -111,7 +112,7 @@ def test_bad_input_gets_an_error_and_the_connection_goes_on(app):
         return host.outcome("x")["error"]["details"]["reason"]
 
     with Host(*app.relay_command()) as host:
-        for line in (b"not json", b"[1]", b"\xff\xfe", b'{"id":{},"method":1}'):
+        for line in (b"not json", b"[1]", b"\xff\xfe", b'{"jsonrpc":"2.0","id":1.5,"method":"a"}'):
             host.send_line(line)
             assert host.answer(None)["error"]["code"] == -32600
         for depth in (70, 500, 50_000):
@@ -131,6 +132,12 @@ def test_it_finds_an_app_whose_xdg_variables_the_host_removed(home, notes):
         with Host(*app.relay_command()) as host:
             assert reads(host)
         assert app.status()["pid"] == process.pid
+
+        App(home, separate=False).run("folder", "add", notes, "--write", "deny")
+        app.crash()
+        with Host(*app.relay_command()) as host:
+            assert reads(host)
+            assert "files_write" not in host.tools()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the path has to fit")

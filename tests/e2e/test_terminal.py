@@ -7,6 +7,7 @@ import pytest
 
 from deskgate_ui.headless import INERT_SECONDS
 from tests.support.host import Host
+from tests.support.waiting import wait_until
 
 pty = pytest.importorskip("pty")
 
@@ -62,7 +63,7 @@ def test_it_asks_on_its_terminal(app, notes, screen):
     process.send_signal(signal.SIGINT)
     assert process.wait(15) == 0
     with Host(*app.relay_command()) as host:
-        assert "quit" in host.welcome["error"]["message"]
+        assert "quit" in host.call("files_folders")["error"]["message"]
 
 
 def test_a_host_that_gave_up_and_repeats_gets_one_change(app, notes, screen):
@@ -91,3 +92,13 @@ def test_a_terminal_takes_over_from_an_app_that_cannot_ask(app, screen):
         screen.expect("[y/n]")
         screen.type("y")
         assert "change" in host.outcome(call)
+
+
+def test_a_doubled_yes_does_not_approve_the_next_request(app, notes, screen):
+    screen.start(app)
+    calls = [app.begin_call("POST", "/files/write", path=f"notes/{n}", text="x") for n in "12"]
+    wait_until(lambda: app.status()["pending"] == 2)
+    screen.type("y\ny")
+    wait_until(lambda: app.status()["pending"] == 1)
+    screen.type("n")
+    assert sorted(app.finish(call)["ok"] for call in calls) == [False, True]

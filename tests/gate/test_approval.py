@@ -6,8 +6,8 @@ import pytest
 
 from deskgate import limits
 from deskgate.errors import DeskgateError
-from deskgate.history.database import read_latest
-from deskgate.history.store import history_file
+from deskgate.gate.approvals import Answer
+from deskgate.history.database import history_file, read_latest
 from tests.support.gate import refusal, running
 from tests.support.waiting import eventually
 
@@ -108,9 +108,12 @@ async def test_a_new_deny_closes_the_prompt(gate):
 async def test_editing_the_config_approves_nothing(gate, ledger):
     call = append(gate)
     await gate.prompt()
-    await gate.configure(ALLOW_ALL)
+    await gate.configure('[clipboard]\nwrite = "allow"')
     await append(gate, "later")
-    assert ledger.entries == ["later"]
+    unrelated = gate.call("GET", "/ledger/read")
+    await eventually(lambda: len(gate.person.prompts) == 2)
+    await gate.service.answer(gate.person.prompts[1].id, Answer(True, duration="until quit"))
+    assert await unrelated == {"entries": ["later"]}
     await gate.answer(allow=False)
     await refusal(call, "denied")
 

@@ -1,4 +1,5 @@
 import asyncio
+import time
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -152,3 +153,23 @@ def test_pages_join_up_to_the_whole(whole, max_bytes):
         joined += page["part"]
         assert isinstance(whole, list) or len(page["part"].encode()) <= max_bytes
     assert joined == whole
+
+
+async def test_an_approval_does_not_outlast_a_night_of_sleep(gate, ledger, monkeypatch):
+    ticket = await pending(gate)
+    await approve_unattended(gate)
+    morning = time.time() + 8 * 3600
+    monkeypatch.setattr(time, "time", lambda: morning)
+    await refusal(wait(gate, ticket), "expired")
+    assert ledger.entries == []
+
+
+async def test_a_call_settled_by_a_rule_stops_when_the_rule_is_revoked(gate, ledger):
+    first = append(gate, "first")
+    await gate.prompt()
+    ticket = (await refusal(append(gate, hold=BRIEFLY), "approval_pending")).details["ticket"]
+    await gate.answer(duration="always")
+    await first
+    await gate.configure("version = 1")
+    await refusal(wait(gate, ticket), "conflict")
+    assert ledger.entries == ["first"]

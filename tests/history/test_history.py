@@ -6,9 +6,8 @@ import pytest
 
 from deskgate.catalog import Auth, Invocation
 from deskgate.history import database
-from deskgate.history.database import Database, read_latest
+from deskgate.history.database import Database, history_file, read_latest
 from deskgate.history.record import CallRecord
-from deskgate.history.store import history_file
 from tests.support.gate import refusal, running
 from tests.support.ledger import Ledger
 
@@ -83,12 +82,15 @@ async def test_a_clock_set_back_overwrites_nothing(home, file):
     assert [each.summary for each in read_latest(file, 9)] == ["tomorrow", "append"]
 
 
-async def test_a_damaged_history_is_set_aside(home, file):
-    file.write_bytes(b"not a database" * 100)
+@pytest.mark.parametrize("intact_bytes", [0, 4096])
+async def test_a_damaged_history_is_set_aside(home, file, intact_bytes):
+    store(file, made())
+    damaged = file.read_bytes()[:intact_bytes].ljust(file.stat().st_size, b"x")
+    file.write_bytes(damaged)
     async with running(home, Ledger().capabilities, ALLOW) as gate:
         await gate.call("POST", "/ledger/append", text="x")
     assert len(read_latest(file, 9)) == 1
-    assert [each.stat().st_size for each in file.parent.glob("*.damaged-*")] == [1400]
+    assert [each.read_bytes() for each in file.parent.glob("*.damaged-*")] == [damaged]
 
 
 async def test_a_newer_format_is_left_alone(home, file):

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from tests.support.gate import running
+from tests.support.gate import refusal, running
 from tests.support.ledger import Ledger
 from tests.support.mdp_server import MdpServer
 from tests.support.waiting import eventually
@@ -71,3 +71,21 @@ async def test_separate_instances_have_their_own_client_ids(home):
         ):
             await eventually(lambda: len(server.clients) == 2)
             assert all(name.startswith("deskgate-") for name in server.clients)
+
+
+async def test_prompts_and_grants_go_with_their_server(home):
+    async with (
+        MdpServer() as first,
+        MdpServer() as second,
+        running(home, Ledger().capabilities, servers(work=first.url)) as gate,
+    ):
+        read = gate.call("GET", "/ledger/read", caller="mdp:work")
+        await gate.answer(duration="until quit")
+        await read
+        write = gate.call("POST", "/ledger/append", text="x", caller="mdp:work")
+        await gate.prompt()
+        await gate.configure(servers(work=second.url))
+        await refusal(write, "offline")
+        read = gate.call("GET", "/ledger/read", caller="mdp:work")
+        await gate.answer(allow=False)
+        await refusal(read, "denied")

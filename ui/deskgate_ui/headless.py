@@ -137,10 +137,12 @@ class Terminal:
             return
         word = line.strip().lower()
         allow = word in (b"y", b"yes")
-        if not (allow or word in (b"n", b"no")) or typed_at < self._listens_from:
+        if word not in (b"n", b"no") and not (allow and typed_at >= self._listens_from):
             self._write("Allow the request above? Type y or n, then Enter: ")
             return
         self._answered, self._asked = self._asked.id, None
+        if any(prompt.id > self._answered for prompt in self._prompts):
+            self._listens_from = time.monotonic() + INERT_SECONDS  # against a doubled "y"
         self._runner.submit(self._service.answer(self._answered, Answer(allow)))
         self._ask_next()
 

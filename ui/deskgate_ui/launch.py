@@ -5,6 +5,7 @@ import logging.handlers
 import os
 import sys
 import time
+import traceback
 from argparse import Namespace
 from io import TextIOWrapper
 from typing import Any
@@ -17,36 +18,40 @@ from deskgate.locations import Locations
 from deskgate.system.session import display_of
 from deskgate.system.terminal import has_terminal
 from deskgate_ui.cli import remote
-from deskgate_ui.instance import instance_lock
+from deskgate_ui.instance import instance_lock, locations_to_edit
 
 _PATIENCE_SECONDS = 20
 
 
 def launch(options: Namespace) -> None:
-    locations = Locations.current()
     if options.expose:
         from deskgate.config.edit import ConfigEditor
 
+        editor = ConfigEditor(locations_to_edit())
         for path in options.expose:
-            print(f'Exposed {path} as "{ConfigEditor(locations).add_folder(path)}".', flush=True)
+            print(f'Exposed {path} as "{editor.add_folder(path)}".', flush=True)
     display = None if options.headless else display_of(os.environ)
     lock = instance_lock()
     if not _take_lock(lock, display, options.from_relay):
         return
+    locations = Locations.remembered() if options.from_relay else Locations.current()
+    locations.remember()
     if not options.from_relay:
         forget_quit(str(locations.run))
     elif was_quit(str(locations.run)):
         return
     _keep_diagnostic_log(locations)
+    exit_code = 0
     try:
         _run(locations, display, options.from_relay)
     except Exception:
-        # Started at login or by a relay, the app has no other way to say why.
+        # Started at login or by a relay, the app has only the log to say why.
         logging.exception("Deskgate stopped unexpectedly")
-        raise
+        traceback.print_exc()
+        exit_code = 1
     # A worker stuck on a dead network drive would keep a normal exit waiting for ever.
     logging.shutdown()
-    os._exit(0)
+    os._exit(exit_code)
 
 
 def _run(locations: Locations, display: str | None, from_relay: bool) -> None:

@@ -1,52 +1,72 @@
-"""Adds and removes whole tables in TOML text, leaving every comment where it stands.
+"""Changes one table of a TOML text, leaving every other line as it stands.
 
-tomlkit files a comment above a table under the table before it. Its own removal would take that
-comment along, and its own insertion would part the comment from what it describes.
+Given a whole file, tomlkit gathers scattered [[rules]] in one place, and takes the comment above
+a table for a part of the table before it. So it is given only the lines that change.
 """
 
+import re
+import tomllib
+from contextlib import suppress
 from typing import Any
 
 import tomlkit
-from tomlkit.items import Array, InlineTable, Table
+from tomlkit.items import Array, InlineTable
 
-_REMOVED = "deskgate: this line is being removed"
+from deskgate.config.problems import line_of
+
+_HEADER = re.compile(r"\s*\[")
+_NO_CONTENT = re.compile(r"\s*(#|$)")
 
 
 class Document:
     def __init__(self, text: str) -> None:
-        self.root: Any = tomlkit.parse(text)
-        self._additions: list[str] = []
+        self.text = text
 
-    def add_table(self, parent: str, name: str, values: dict[str, Any]) -> None:
-        if isinstance(self.root.get(parent), InlineTable):
-            self.root[parent][name] = _inline(values)
+    def add_table(self, parent: str, name: str | None, values: dict[str, Any]) -> None:
+        """Add `[parent.name]`, or with no name `[[parent]]`."""
+        tree: Any = tomlkit.parse(self.text)
+        if not isinstance(tree.get(parent), InlineTable | Array):
+            addition = tomlkit.dumps({parent: {name: values} if name else [values]})
+            self.text = self.text.rstrip("\n") + "\n\n" + addition
+            return
+        table = tomlkit.inline_table()
+        table.update(values)
+        if name:
+            tree[parent][name] = table
         else:
-            self._additions.append(tomlkit.dumps({parent: {name: values}}))
+            tree[parent].append(table)
+        self.text = tree.as_string()
 
-    def append_table(self, parent: str, values: dict[str, Any]) -> None:
-        if isinstance(self.root.get(parent), Array):
-            self.root[parent].append(_inline(values))
-        else:
-            self._additions.append(tomlkit.dumps({parent: [values]}))
+    def update_table(self, parent: str, key: str | int, values: dict[str, Any]) -> None:
+        parts = self._around(parent, key)
+        before, own, after = parts or ([], [self.text], [])
+        tree: Any = tomlkit.parse("".join(own))
+        tree[parent][0 if parts and isinstance(key, int) else key].update(values)
+        self.text = "".join([*before, tree.as_string(), *after])
 
     def remove_table(self, parent: str, key: str | int) -> None:
-        table = self.root[parent][key]
-        if isinstance(table, Table) and not table.is_super_table():
-            for name in list(table):
-                del table[name]
-            table.comment(_REMOVED)
+        if parts := self._around(parent, key):
+            before, own, after = parts
+            comments = [line for line in own if line.lstrip().startswith("#")]
+            if before and not before[-1].strip() and not (after and after[0].strip()):
+                before.pop()  # the blank line that set it apart
+            self.text = "".join([*before, *comments, *after])
         else:
-            del self.root[parent][key]
+            tree: Any = tomlkit.parse(self.text)
+            del tree[parent][key]
+            self.text = tree.as_string()
 
-    def text(self) -> str:
-        lines = tomlkit.dumps(self.root).split("\n")
-        text = "\n".join(line for line in lines if not line.endswith(_REMOVED))
-        for addition in self._additions:
-            text = text.rstrip("\n") + "\n\n" + addition
-        return text
-
-
-def _inline(values: dict[str, Any]) -> InlineTable:
-    table = tomlkit.inline_table()
-    table.update(values)
-    return table
+    def _around(self, parent: str, key: str | int) -> tuple[list[str], list[str], list[str]] | None:
+        """The lines before, of and after a table. None if it has no header of its own."""
+        lines = re.findall(r".*\n|.+", self.text)
+        start = (line_of(self.text, (parent, key)) or 1) - 1
+        if not _HEADER.match(lines[start]):
+            return None
+        for end in range(start + 1, len(lines) + 1):
+            if end == len(lines) or _HEADER.match(lines[end]):
+                with suppress(tomllib.TOMLDecodeError):  # a bracket inside a long value
+                    tomllib.loads("".join(lines[start:end]))
+                    break
+        while _NO_CONTENT.match(lines[end - 1]):
+            end -= 1
+        return lines[:start], lines[start:end], lines[end:]

@@ -3,9 +3,11 @@
 import itertools
 import os
 import re
-from collections.abc import Iterator, Sequence
+import tomllib
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 from filelock import FileLock
@@ -45,8 +47,11 @@ class ConfigEditor:
         self._path = locations.config_file
 
     def create_if_absent(self) -> None:
+        """Only while no app is running: one that is would trade its denies for the defaults."""
         with self._lock():
-            self._create_if_absent()
+            # A dangling link is not absent: the dotfiles it points to may come later.
+            if not os.path.lexists(self._path):
+                storage.save(self._path, STARTER.encode())
 
     def add_folder(
         self,
@@ -68,21 +73,23 @@ class ConfigEditor:
             name = known or name or _free_name(os.path.basename(path), config)
             levels = {key: level for key, level in (("read", read), ("write", write)) if level}
             if known:
-                document.root["folders"][name].update(levels)
+                document.update_table("folders", name, levels)
             else:
                 document.add_table("folders", name, {"path": _portable(path), **levels})
         return name
 
     def remove_folder(self, name: str) -> None:
         with self._editing() as (document, config):
-            _remove_table(document, "folders", name)
+            _check_among("folders", name, config.folders)
+            _check_nothing_opens(config, name)
+            written = tomllib.loads(document.text).get("rules", [])
             for at, rule in reversed(list(enumerate(config.rules))):
-                written = document.root["rules"][at]
                 if rule.folder == name:
                     document.remove_table("rules", at)
-                elif rule.path and re.split(r"[/\\]", written["path"])[0] == name:
+                elif rule.path and re.split(r"[/\\]", written[at]["path"])[0] == name:
                     # It may still matter to an outer folder, so it outlives the name.
-                    written["path"] = _portable(rule.path)
+                    document.update_table("rules", at, {"path": _portable(rule.path)})
+            document.remove_table("folders", name)
 
     def add_server(self, name: str, server: Server) -> None:
         with self._editing() as (document, config):
@@ -92,7 +99,8 @@ class ConfigEditor:
 
     def remove_server(self, name: str) -> None:
         with self._editing() as (document, config):
-            _remove_table(document, "servers", name)
+            _check_among("servers", name, config.servers)
+            document.remove_table("servers", name)
             for at, rule in reversed(list(enumerate(config.rules))):
                 if rule.caller == f"mdp:{name}":
                     document.remove_table("rules", at)
@@ -101,20 +109,19 @@ class ConfigEditor:
         with self._editing() as (document, config):
             for rule in rules:
                 if rule not in config.rules:
-                    document.append_table("rules", msgspec.to_builtins(rule))
+                    document.add_table("rules", None, msgspec.to_builtins(rule))
 
     @contextmanager
     def _editing(self) -> Iterator[tuple[Document, Config]]:
         with self._lock():
-            self._create_if_absent()
             content = load.read(self._path)
             text, encoding = load.decode(content)
-            original = text.replace("\r\n", "\n") if text.strip() else STARTER
+            original = text.replace("\r\n", "\n")
             config = load.parse(original)
             document = Document(original)
             yield document, config
-            edited = document.text()
-            if edited == text.replace("\r\n", "\n"):
+            edited = document.text
+            if edited == original:
                 return
             edited = edited if edited.strip() else STARTER
             try:
@@ -127,22 +134,39 @@ class ConfigEditor:
             except (OSError, UnicodeError) as error:
                 raise EditError(f"{self._path} cannot be saved: {error}") from None
 
-    def _create_if_absent(self) -> None:
-        # A dangling link is not absent: the dotfiles it points to may come later.
-        if not os.path.lexists(self._path):
-            storage.save(self._path, STARTER.encode())
-
     def _lock(self) -> FileLock:
         self._locations.create()
         return FileLock(self._locations.run / "config.lock", mode=0o600)
 
 
-def _remove_table(document: Document, parent: str, name: str) -> None:
-    names = list(document.root.get(parent, {}))
+def folder_around(config: Config, path: str) -> str | None:
+    """The innermost exposed folder that holds `path` without being it."""
+    names = {Path(each.path).resolve(): name for name, each in config.folders.items()}
+    return next((names[each] for each in Path(path).resolve().parents if each in names), None)
+
+
+def _check_nothing_opens(config: Config, name: str) -> None:
+    """Removing a folder reads as closing it, but inside another it falls to that one's levels."""
+    inner = config.folders[name]
+    if (around := folder_around(config, inner.path)) is None:
+        return
+    outer, strictness = config.folders[around], get_args(Decision).index
+    if (
+        strictness(inner.read) > strictness(outer.read)
+        or strictness(inner.write) > strictness(outer.write)
+        or inner.hide
+        or any(rule.decision == "deny" and rule.folder == name for rule in config.rules)
+    ):
+        raise EditError(
+            f'"{name}" lies inside "{around}", so removing it would open it further. To close it, '
+            "set its levels to deny. To drop its limits, loosen them first."
+        )
+
+
+def _check_among(kind: str, name: str, names: Collection[str]) -> None:
     if name not in names:
         advice = suggestion(name, names) if names else "There are none."
-        raise EditError(f'"{name}" is not among the {parent}. {advice}')
-    document.remove_table(parent, name)
+        raise EditError(f'"{name}" is not among the {kind}. {advice}')
 
 
 def _free_name(wish: str, config: Config) -> str:

@@ -7,12 +7,13 @@ from urllib.parse import parse_qs, urlsplit
 import pathspec
 from msgspec.structs import replace
 
-from deskgate.config.model import Config, Folder, Rule, Server
+from deskgate.config.model import TOKEN_NAME, Config, Folder, Rule, Server
 from deskgate.config.problems import ConfigError, Key
 from deskgate.mdp import is_loopback
 from deskgate.text import suggestion
 
 _NAME = re.compile(r"[^\s/\\:~.](?:[^/\\:]*[^\s/\\:])?")
+_SECRET_NAME = re.compile("token|key|secret|auth|password", re.IGNORECASE)
 _NARROWINGS = {
     "path": ("files.read", "files.write"),
     "folder": ("files.read", "files.write", "processes.run"),
@@ -50,11 +51,12 @@ def _server(server: Server, key: Key) -> Server:
     try:
         url = urlsplit(server.url)
         valid = url.scheme in ("ws", "wss", "http", "https") and url.hostname and url.port != 0
+        valid = valid and not re.search(r"[\s#]", server.url)
     except ValueError:
         valid = False
     if not valid:
         raise ConfigError("write it as ws://HOST:PORT (or wss, http, https).", at_url)
-    if url.username or url.password or "token" in parse_qs(url.query):
+    if url.username or url.password or any(map(_SECRET_NAME.search, parse_qs(url.query))):
         raise ConfigError(
             "credentials belong in the keyring, not the URL. Run `deskgate token set NAME` "
             'and add token = "NAME".',
@@ -66,6 +68,9 @@ def _server(server: Server, key: Key) -> Server:
             f"Use {url.scheme}s, or set allow_plaintext = true.",
             at_url,
         )
+    if server.token and not TOKEN_NAME.fullmatch(server.token):
+        message = "this is the name given to `deskgate token set`, never the secret itself."
+        raise ConfigError(message, (*key, "token"))
     if server.ca_file:
         return replace(server, ca_file=_absolute(server.ca_file, (*key, "ca_file")))
     return server
@@ -75,6 +80,10 @@ def _rule(rule: Rule, config: Config, key: Key) -> Rule:
     for name, actions in _NARROWINGS.items():
         if getattr(rule, name) and rule.action not in actions:
             raise ConfigError(f"it applies only to {', '.join(actions)}. Remove it.", (*key, name))
+    program = rule.command[0] if rule.command else None
+    if program is not None and (not program or (" " in program and not os.path.dirname(program))):
+        message = 'give the program and each argument separately, as in ["git", "push"].'
+        raise ConfigError(message, (*key, "command"))
     if rule.caller and not re.fullmatch(r"cli|(mdp|mcp|token):.+", rule.caller):
         raise ConfigError('write "cli", "mdp:SERVER" or "mcp:CLIENT NAME".', (*key, "caller"))
     if rule.path:
@@ -87,6 +96,10 @@ def _rule(rule: Rule, config: Config, key: Key) -> Rule:
 
 def _deny_rule(rule: Rule, config: Config, key: Key) -> Rule:
     """An allow rule that matches nothing is harmless. A deny rule like that is a hole."""
+    for name in ("network", "unconfined"):
+        if getattr(rule, name):
+            message = f'it widens an allow rule only. Deny action = "processes.{name}" instead.'
+            raise ConfigError(message, (*key, name))
     if rule.folder and rule.folder not in config.folders:
         advice = suggestion(rule.folder, config.folders) if config.folders else "Remove the rule."
         raise ConfigError(f"there is no such folder. {advice}", (*key, "folder"))

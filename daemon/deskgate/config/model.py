@@ -1,5 +1,6 @@
 """An immutable snapshot of config.toml. Field names are the file's keys."""
 
+import re
 from typing import Annotated, Literal
 
 import msgspec
@@ -15,6 +16,7 @@ Action = Literal[
 Text = Annotated[str, msgspec.Meta(min_length=1)]
 
 DEFAULT_SERVER_URL = "ws://127.0.0.1:47372"
+TOKEN_NAME = re.compile(r"\w[\w.-]{0,31}")  # too short for most secrets
 
 
 class Section(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -4,11 +4,11 @@ import asyncio
 import logging
 import os
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 
 from watchdog import events
 from watchdog.observers import Observer
-from watchdog.observers.api import ObservedWatch
 
 from deskgate.system import watching
 from deskgate.workers import in_worker
@@ -18,7 +18,8 @@ log = logging.getLogger(__name__)
 QUIET_SECONDS = 0.05
 # Half a file can be valid TOML that lacks a deny, so a writer is given this long to finish.
 WRITER_SECONDS = 5
-POLL_SECONDS = 1
+LOOK_SECONDS = 60
+POLL_SECONDS = 1  # when the system has no watch to give
 _LONGEST_LINK_CHAIN = 40
 _EVENTS: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
@@ -41,7 +42,6 @@ class ConfigWatcher(events.FileSystemEventHandler):
         self._touched_at = 0.0
         self._observer = Observer()
         self._names: set[Path] = set()
-        self._watches: list[ObservedWatch] = []
         self._watched: dict[Path, int] = {}
         self._folder_changed = False
 
@@ -63,12 +63,15 @@ class ConfigWatcher(events.FileSystemEventHandler):
 
     async def _follow(self) -> None:
         while True:
-            if self._watches:
-                await self._touched.wait()
-            else:
-                await asyncio.sleep(POLL_SECONDS)
-            await self._settle()
-            await self._on_settled()
+            # No event comes for an edit from another machine, or through a hard link.
+            with suppress(TimeoutError):
+                async with asyncio.timeout(LOOK_SECONDS if self._watched else POLL_SECONDS):
+                    await self._touched.wait()
+            try:
+                await self._settle()
+                await self._on_settled()
+            except Exception:  # the next save must still be seen
+                log.exception("The config could not be applied")
 
     async def _settle(self) -> None:
         patience = self._loop.time() + WRITER_SECONDS
@@ -91,16 +94,14 @@ class ConfigWatcher(events.FileSystemEventHandler):
             if folders == self._watched and not self._folder_changed:
                 return
             self._folder_changed = False
-            self._watches, self._watched = [], {}
+            self._watched = {}
             self._observer.unschedule_all()
-            self._watches = [
+            for folder in folders:
                 self._observer.schedule(self, str(folder), event_filter=_EVENTS)
-                for folder in folders
-            ]
             self._watched = folders
         except OSError as error:  # out of inotify watches, say
             log.debug("Cannot watch the config, so checking it every second: %s", error)
-            self._watches, self._watched = [], {}
+            self._watched = {}
 
 
 def _names_leading_to(path: Path) -> set[Path]:

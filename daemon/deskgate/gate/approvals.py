@@ -3,7 +3,6 @@
 import asyncio
 import itertools
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Protocol
 
@@ -109,11 +108,6 @@ class Approvals:
             if not future.done():
                 future.set_result(settlement)
             self.close(prompt_id)
-
-    def settle_decided(self, decide: Callable[[Question], Verdict | None]) -> None:
-        for prompt in self.prompts:
-            if verdict := decide(prompt.question):
-                self.settle(prompt.id, Settlement(verdict))
 
     def note_caller_waiting(self, prompt_id: int, waiting: bool) -> None:
         if (prompt := self.find(prompt_id)) and prompt.caller_waiting != waiting:

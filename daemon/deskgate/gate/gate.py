@@ -5,9 +5,10 @@ from typing import Annotated, Any
 
 from deskgate import limits
 from deskgate.catalog import Invocation
+from deskgate.config.model import Config, Decision
 from deskgate.errors import CallError
 from deskgate.gate import paging
-from deskgate.gate.approvals import Approvals, Approver, Question
+from deskgate.gate.approvals import Approvals, Approver, Settlement
 from deskgate.gate.arguments import CursorArguments, about, given_in, validate
 from deskgate.gate.endpoint import Endpoint, Result
 from deskgate.gate.passage import Passage
@@ -69,19 +70,24 @@ class Gate:
             raise paging.wrong_cursor()
         return await self._rejoin(call, invocation, start, arguments.max_bytes)
 
-    def settle_prompts(self, *, allowing: bool) -> None:
-        """Close the prompts that the settings now deny and, if `allowing`, those they allow.
+    def apply(self, config: Config) -> None:
+        """Put a config in force, and end what waits for something that it no longer permits."""
+        gone = self.settings.change_config(config)
+        for call in self._unfinished:
+            if call.caller in gone:
+                _withdraw(call)
+        for prompt_id, verdict in self.prompts_decided("deny").items():
+            self.approvals.settle(prompt_id, Settlement(verdict))
 
-        Only an answer in a prompt may allow: were an edit of the config enough, a command
-        could approve.
-        """
-
-        def decide(question: Question) -> Verdict | None:
-            verdict = self.settings.context(question.caller).decide(*question.effects)
-            settles = verdict.decision == "deny" or (allowing and verdict.decision == "allow")
-            return verdict if settles else None
-
-        self.approvals.settle_decided(decide)
+    def prompts_decided(self, decision: Decision) -> dict[int, Verdict]:
+        """The open prompts to which the settings now give this decision."""
+        verdicts = {
+            prompt.id: self.settings.context(prompt.question.caller).decide(
+                *prompt.question.effects
+            )
+            for prompt in self.approvals.prompts
+        }
+        return {at: verdict for at, verdict in verdicts.items() if verdict.decision == decision}
 
     async def close(self) -> None:
         """Withdraw what has not started, and give changes under way a moment to finish."""
@@ -129,7 +135,7 @@ class Gate:
     def _collect(self, call: Call, start: int, max_bytes: int) -> Result:
         call.collected = True
         if call.task.cancelled():
-            raise CallError("offline", "Deskgate is stopping, and the call was not made.")
+            raise CallError("offline", "Deskgate stopped serving this caller. Nothing was done.")
         outcome = call.task.result()
         if isinstance(outcome, CallError):
             raise outcome

@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import logging
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import cast
@@ -15,7 +16,7 @@ from deskgate.gate.endpoint import Context, Plan, Preview, Result
 from deskgate.gate.paging import LongResult
 from deskgate.gate.policy import Verdict
 from deskgate.gate.scopes import scopes_for
-from deskgate.gate.settings import Settings, denial
+from deskgate.gate.settings import THE_PERSON, Settings, denial
 from deskgate.gate.tickets import Call
 from deskgate.history.log import CallLog
 
@@ -104,7 +105,7 @@ class Passage:
             # Nothing may run that could not be shown.
             failing = Plan.failing(plan.summary, plan.effects, error, plan.effects)
             plan, preview = replace(failing, target=plan.target), None
-        seconds = context.config.approvals.expire_seconds
+        seconds, asked_at = context.config.approvals.expire_seconds, time.time()
         prompt_id, settlement = self._approvals.open(_question(plan, preview, context), seconds)
         call.prompt_id = prompt_id
         try:
@@ -113,6 +114,7 @@ class Passage:
             self._log.update(call.record)
             async with asyncio.timeout(seconds):
                 verdict, note = await settlement
+            _check_clock(asked_at + seconds)
         except TimeoutError:
             self._record(Verdict("deny", "no answer"))
             raise CallError(
@@ -142,7 +144,7 @@ class Passage:
         verdict = context.decide(*fresh.effects)
         if verdict.decision == "deny":
             raise denial(self._record(verdict))
-        if verdict.decision == "ask" and not approved:
+        if verdict.decision == "ask" and call.record.decided_by != THE_PERSON:
             raise CallError("conflict", "The settings changed during the call. Make it again.")
         if (fresh.effects, fresh.target) != (plan.effects, plan.target):
             raise CallError(
@@ -152,12 +154,13 @@ class Passage:
             )
 
     async def _wait_for_caller(self) -> None:
-        call = self._call
+        call, approved_at = self._call, time.time()
         try:
             async with asyncio.timeout(APPROVAL_LAPSES_SECONDS):
                 while not call.waiters:
                     call.caller_returned = asyncio.Event()
                     await call.caller_returned.wait()
+            _check_clock(approved_at + APPROVAL_LAPSES_SECONDS)
         except TimeoutError:
             raise CallError(
                 "expired", "The approval lapsed before anyone came back for it. Nothing was done."
@@ -169,6 +172,12 @@ class Passage:
     def _record(self, verdict: Verdict) -> Verdict:
         self._call.record.decision, self._call.record.decided_by = verdict
         return verdict
+
+
+def _check_clock(deadline: float) -> None:
+    """The loop's timers stand still while the machine sleeps."""
+    if time.time() > deadline:
+        raise TimeoutError
 
 
 def _question(plan: Plan, preview: Preview | None, context: Context) -> Question:

@@ -21,6 +21,8 @@ def decide(
     config: Config, grants: Sequence[Rule], caller: str, effects: Iterable[Effect]
 ) -> Verdict:
     """The verdict on the strictest effect."""
+    # Among equals the first wins, and what permits a change says more than what permits its read.
+    effects = sorted(effects, key=lambda effect: effect.action == "files.read")
     return max(
         (_decide_effect(config, grants, caller, effect) for effect in effects),
         key=lambda verdict: _STRICTNESS[verdict.decision],
@@ -127,7 +129,7 @@ def _program_name(word: str) -> str:
 
 def _spelled_out(arguments: tuple[str, ...]) -> set[str]:
     """With `-rf` as `-r` and `-f`, and `--mode=x` as `--mode` and `x`."""
-    parts = set()
+    parts: set[str] = set()
     for argument in arguments:
         if re.fullmatch(r"-[A-Za-z]+", argument):
             parts.update(f"-{letter}" for letter in argument[1:])

@@ -17,6 +17,10 @@ _DOING = {
     "clipboard.write": "writing to the clipboard",
     "processes.list": "listing processes",
     "processes.kill": "ending any process",
+    "desktop.info": "seeing this computer's details",
+    "desktop.notify": "notifications",
+    "desktop.open": "opening any page or exposed document",
+    "desktop.screenshot": "screenshots, without showing them to you",
 }
 _SUBCOMMAND = re.compile(r"(-m|\w[\w:./-]*)")
 _LONGEST_COMMAND = 120

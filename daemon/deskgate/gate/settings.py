@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Iterable
 
-from deskgate.config.model import CLOSED, Rule
+from deskgate.config.model import CLOSED, Config, Rule
 from deskgate.errors import CallError
 from deskgate.gate.endpoint import Context
 from deskgate.gate.policy import Verdict
@@ -17,6 +17,21 @@ class Settings:
         self.config = CLOSED
         self.paused = False
         self._grants: dict[Rule, float] = {}
+
+    def change_config(self, config: Config) -> set[str]:
+        """Returns the callers that are gone, or now stand for another server."""
+        old, self.config = self.config, config
+        urls = {name: server.url for name, server in config.servers.items()}
+        paths = {name: folder.path for name, folder in config.folders.items()}
+        gone = {f"mdp:{name}" for name, each in old.servers.items() if urls.get(name) != each.url}
+        moved = {name for name, each in old.folders.items() if paths.get(name) != each.path}
+        # A grant must not pass to whatever is given the same name next.
+        self._grants = {
+            rule: until
+            for rule, until in self._grants.items()
+            if rule.caller not in gone and rule.folder not in moved
+        }
+        return gone
 
     def grant(self, rules: Iterable[Rule], seconds: float = math.inf) -> None:
         # By the wall clock, which unlike the monotonic one goes on while the machine sleeps.

@@ -3,8 +3,8 @@
 import logging
 import sqlite3
 import time
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 
 import msgspec
@@ -35,24 +35,17 @@ COMMIT;
 """
 
 
+def history_file(data: Path) -> Path:
+    return data / "history.sqlite3"
+
+
 class HistoryError(DeskgateError):
     pass
 
 
 class Database:
     def __init__(self, path: Path) -> None:
-        try:
-            self._connection = _open(path)
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise
-            # Without a history no change may be made, so start a new one and keep the old.
-            aside = f"{path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}"
-            log.error("The history is damaged (%s). Moved it to %s", error, aside)
-            for suffix in ("", "-wal", "-shm"):
-                if Path(f"{path}{suffix}").exists():
-                    Path(f"{path}{suffix}").rename(aside + suffix)
-            self._connection = _open(path)
+        self._connection = _open(path)
 
     def last_id(self) -> int:
         return int(self._connection.execute("SELECT max(id) FROM calls").fetchone()[0] or 0)
@@ -83,22 +76,38 @@ class Database:
         self._connection.close()
 
 
+def is_damage(error: sqlite3.Error) -> bool:
+    return error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def set_aside(path: Path) -> None:
+    aside = f"{path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}"
+    log.error("The history is damaged. Moved it to %s", aside)
+    for suffix in ("", "-wal", "-shm"):
+        with suppress(FileNotFoundError):
+            Path(f"{path}{suffix}").rename(aside + suffix)
+
+
 def read_latest(path: Path, count: int) -> list[CallRecord]:
+    return list(each_of_latest(path, count))
+
+
+def each_of_latest(path: Path, count: int) -> Iterator[CallRecord]:
     """The last `count` calls, oldest first. Works whether or not the app is running."""
+    query = (
+        f"SELECT {', '.join(_COLUMNS)} FROM calls WHERE id >= "
+        "(SELECT min(id) FROM (SELECT id FROM calls ORDER BY id DESC LIMIT ?)) ORDER BY id"
+    )
     if not path.exists():
-        return []
+        return
     try:
         with closing(sqlite3.connect(path)) as connection:
-            if not _version(connection):
-                return []
-            query = f"SELECT {', '.join(_COLUMNS)} FROM calls ORDER BY id DESC LIMIT ?"
-            rows = connection.execute(query, (count,)).fetchall()
+            for row in connection.execute(query, (count,)) if _version(connection) else ():
+                record = CallRecord(*row)
+                record.arguments = msgspec.json.decode(row[_ARGUMENTS])
+                yield record
     except sqlite3.Error as error:
         raise HistoryError(f"The history at {path} cannot be read: {error}.") from None
-    records = [CallRecord(*row) for row in reversed(rows)]
-    for record, row in zip(records, reversed(rows), strict=True):
-        record.arguments = msgspec.json.decode(row[_ARGUMENTS])
-    return records
 
 
 def _open(path: Path) -> sqlite3.Connection:

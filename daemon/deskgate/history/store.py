@@ -23,10 +23,6 @@ PRUNE_AFTER_WRITES = 10_000
 LONGEST_BACKLOG = 50_000
 
 
-def history_file(data: Path) -> Path:
-    return data / "history.sqlite3"
-
-
 class HistoryStore:
     def __init__(self, path: Path, on_problem_change: Callable[[], None]) -> None:
         self.problem: str | None = None
@@ -37,6 +33,7 @@ class HistoryStore:
         self._backlog: dict[int, CallRecord] = {}
         self._writing = asyncio.Lock()
         self._has_backlog = asyncio.Event()
+        self._has_written = False
         self._last_id = 0
         self._pruned_at = 0.0
         self._writes_since_pruning = 0
@@ -91,7 +88,7 @@ class HistoryStore:
             try:
                 await asyncio.wrap_future(self._thread.submit(self._write, records))
             except (sqlite3.Error, OSError, HistoryError) as error:
-                problem = f"The history cannot be written ({error}), so changes are refused."
+                problem = f"{self._path.name} cannot be written ({error}), so changes are refused."
                 self._backlog, later = batch, self._backlog
                 for record in later.values():
                     self.put(record)
@@ -103,11 +100,26 @@ class HistoryStore:
             return problem is None
 
     def _write(self, records: list[CallRecord]) -> None:
+        try:
+            self._open_and_write(records)
+        except sqlite3.Error as error:
+            if self._database:
+                self._database.close()
+                self._database = None
+            if not database.is_damage(error):
+                raise
+            # Without a history no change may be made, so start a new one and keep the old.
+            database.set_aside(self._path)
+            self._open_and_write(records)
+
+    def _open_and_write(self, records: list[CallRecord]) -> None:
         if self._database is None:
-            opened = Database(self._path)
-            opened.mark_interrupted()
-            self._last_id = max(self._last_id, opened.last_id())  # the clock may have gone back
-            self._database = opened
+            self._database = Database(self._path)
+        if not self._has_written:
+            self._database.mark_interrupted()
+            # The clock may have gone back.
+            self._last_id = max(self._last_id, self._database.last_id())
+            self._has_written = True
         self._database.write(records)
         self._writes_since_pruning += len(records)
         if (

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -41,8 +41,9 @@ class Call(_Request):
 
 
 class Log(_Request):
-    count: Annotated[int, msgspec.Meta(ge=0, le=1_000_000)]
-    follow: bool = False
+    """Answered once the history on disk is current, and then, to follow, with each call."""
+
+    follow: bool
 
 
 class Pause(_Request):
@@ -113,10 +114,10 @@ class Control:
             case Call(method, path, arguments):
                 invocation = Invocation(method, path, body=arguments, caller="cli")
                 data = await service.catalog.invoke(invocation)
-            case Log(count, follow=True):
-                await self._follow_log(count, send)
-            case Log(count):
-                data = await service.latest_calls(count)
+            case Log(follow=True):
+                await self._follow_log(send)
+            case Log():
+                await service.flush_history()
             case Status():
                 data = await self._status()
             case Catalog():
@@ -148,22 +149,15 @@ class Control:
             **status,
         }
 
-    async def _follow_log(self, count: int, send: Callable[[Any], None]) -> None:
-        early: list[CallRecord] | None = []  # finished while the past was being read
-
+    async def _follow_log(self, send: Callable[[Any], None]) -> None:
         def on_record(record: CallRecord) -> None:
-            if not record.finished:
-                return
-            if early is None:
-                send([record])
-            else:
-                early.append(record)
+            if record.finished:
+                send(record)
 
         stop_listening = self._service.call_listeners.add(on_record)
         try:
-            past = [each for each in await self._service.latest_calls(count) if each.finished]
-            send(list({each.id: each for each in [*past, *(early or [])]}.values()))
-            early = None
+            await self._service.flush_history()
+            send(None)
             await asyncio.Event().wait()
         finally:
             stop_listening()

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from deskgate import __version__
 from deskgate.errors import CallError
 
 RequestId = int | str
@@ -15,6 +16,8 @@ _METHOD = re.compile(rb'"method"\s*:\s*"([\w/]+)"')
 _EDGE_BYTES = 512
 _ERROR_CODES = {"invalid": -32600, "too_large": -32600}
 _SERVER_ERROR = -32000
+_LAST_WITH_HANDSHAKE = "2025-11-25"
+_LISTS = ("tools", "resources", "prompts")
 
 
 def line_of(message: dict[str, Any]) -> bytes:
@@ -44,6 +47,23 @@ def peek_at_edges(head: bytes, tail: bytes) -> dict[str, Any]:
 def id_of(message: dict[str, Any]) -> RequestId | None:
     value = message.get("id")
     return value if type(value) in (int, str) else None
+
+
+def answer_without_app(request: dict[str, Any], request_id: RequestId, error: CallError) -> bytes:
+    result: dict[str, Any]
+    match request:
+        case {"method": "initialize", "params": {"protocolVersion": str(wanted)}}:
+            result = {
+                "protocolVersion": min(wanted, _LAST_WITH_HANDSHAKE),
+                "capabilities": {kind: {"listChanged": True} for kind in _LISTS},
+                "serverInfo": {"name": "deskgate", "version": __version__},
+                "instructions": f"If Deskgate lists no tools: {error.message}",
+            }
+        case {"method": "tools/list" | "resources/list" | "prompts/list" as method}:
+            result = {method.removesuffix("/list"): []}
+        case _:
+            return refusal(request_id, request["method"], error)
+    return line_of({"id": request_id, "result": result})
 
 
 def refusal(request_id: RequestId | None, method: object, error: CallError) -> bytes:

@@ -103,6 +103,7 @@ class _Host:
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
             on_list_resources=self._list_resources,
+            on_list_resource_templates=self._list_templates,
             on_read_resource=self._read_resource,
             on_list_prompts=self._list_prompts,
             on_get_prompt=self._get_prompt,
@@ -143,6 +144,11 @@ class _Host:
         return types.ListResourcesResult(
             resources=[shapes.resource(each) for each in self._door.listed("skill")]
         )
+
+    async def _list_templates(
+        self, ctx: Context, params: object
+    ) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(resource_templates=[])
 
     async def _list_prompts(self, ctx: Context, params: object) -> types.ListPromptsResult:
         return types.ListPromptsResult(

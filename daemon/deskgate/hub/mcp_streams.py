@@ -33,7 +33,11 @@ class MessageStream:
             if not line:
                 raise anyio.EndOfStream
             try:
-                return SessionMessage(types.jsonrpc_message_adapter.validate_json(line))
+                message = types.jsonrpc_message_adapter.validate_json(line)
+                # A request with an id such as 1.5 passes for a notification, and gets no answer.
+                if isinstance(message, types.JSONRPCNotification) and jsonrpc.peek(line).get("id"):
+                    types.JSONRPCRequest.model_validate_json(line)
+                return SessionMessage(message)
             except ValidationError as error:
                 self._refuse(line, error)
 

@@ -70,7 +70,7 @@ class Relay:
                 try:
                     self._attach(self._connect_or_start())
                 except CallError as error:
-                    self._write(jsonrpc.refusal(request_id, method, error))
+                    self._stand_in(message, request_id, error)
                     return
             elif self._app is None and not message:
                 self._write(jsonrpc.refusal(None, None, _MALFORMED))
@@ -79,6 +79,15 @@ class Relay:
         if app:
             with suppress(OSError):  # the reader sees the same failure, and answers the host
                 app.send(line)
+
+    def _stand_in(
+        self, message: dict[str, Any], request_id: jsonrpc.RequestId, error: CallError
+    ) -> None:
+        """Keep the host connected, with nothing on offer: most never retry a failed server."""
+        self._write(jsonrpc.answer_without_app(message, request_id, error))
+        if message["method"] == "initialize":
+            self._remember(b"", message, None)
+            threading.Thread(target=self._await_return, daemon=True).start()
 
     def _remember(
         self, line: bytes, message: dict[str, Any], request_id: jsonrpc.RequestId | None

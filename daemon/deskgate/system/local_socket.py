@@ -19,8 +19,9 @@ if sys.platform == "win32":
     class _Pipe(io.RawIOBase):
         """Overlapped, because on a plain handle a waiting read blocks every write."""
 
-        def __init__(self, handle: int) -> None:
+        def __init__(self, handle: int, seconds: float | None) -> None:
             self.handle = handle
+            self._milliseconds = int(seconds * 1000) if seconds else _winapi.INFINITE
 
         def readable(self) -> bool:
             return True
@@ -28,6 +29,9 @@ if sys.platform == "win32":
         def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
             try:
                 reading, _ = _winapi.ReadFile(self.handle, len(buffer), overlapped=True)
+                if _winapi.WaitForSingleObject(reading.event, self._milliseconds):
+                    reading.cancel()
+                    raise TimeoutError
                 count, _ = reading.GetOverlappedResult(True)
             except BrokenPipeError:
                 return 0
@@ -40,10 +44,10 @@ if sys.platform == "win32":
             super().close()
 
     class Connection:
-        def __init__(self, run_folder: str) -> None:
+        def __init__(self, run_folder: str, seconds: float | None = None) -> None:
             with open(pipe_file(run_folder), encoding="ascii") as file:
                 pid, name = file.read().split()
-            self._pipe = _Pipe(_open_pipe(name))
+            self._pipe = _Pipe(_open_pipe(name), seconds)
             # After a crash another user could have taken over the name.
             owner = wintypes.ULONG()
             handle = wintypes.HANDLE(self._pipe.handle)
@@ -91,17 +95,18 @@ else:
             os.close(folder)
 
     class Connection:
-        def __init__(self, run_folder: str) -> None:
+        def __init__(self, run_folder: str, seconds: float | None = None) -> None:
             # In a folder that another user made, the socket could be theirs.
             if os.stat(run_folder).st_uid != os.getuid():
                 raise PermissionError(f"{run_folder} belongs to another user")
             self._socket = socket.socket(socket.AF_UNIX)
+            self._socket.settimeout(seconds)
             try:
                 with_address(run_folder, self._socket.connect)
             except OSError:
                 self._socket.close()
                 raise
-            self.lines = open(self._socket.fileno(), "rb", 1 << 16, closefd=False)  # noqa: SIM115
+            self.lines = io.BufferedReader(socket.SocketIO(self._socket, "rb"), 1 << 16)
 
         def send(self, data: bytes) -> None:
             self._socket.sendall(data)

@@ -24,7 +24,8 @@ if sys.platform == "win32":
 else:
     import termios
 
-    STOP_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
+    _UNDER_NOHUP = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+    STOP_SIGNALS = (signal.SIGTERM,) if _UNDER_NOHUP else (signal.SIGTERM, signal.SIGHUP)
 
     def has_terminal() -> bool:
         """A question must be both seen and answerable. A background job can read no answer."""

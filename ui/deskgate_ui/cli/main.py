@@ -13,6 +13,7 @@ from deskgate.text import visible
 
 _Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
+_LAUNCH = "launch.launch"
 _DECISIONS = ("allow", "ask", "deny")
 
 
@@ -27,6 +28,8 @@ def main() -> None:
         options.arguments += rest
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if options.run != _LAUNCH and (options.expose or options.headless):
+        parser.error("--expose and --headless start the app, and take no command")
     module, _, function = options.run.rpartition(".")
     try:
         sys.exit(getattr(importlib.import_module(f"deskgate_ui.{module}"), function)(options))
@@ -44,7 +47,7 @@ def _parser() -> argparse.ArgumentParser:
         description="The one door through which AI agents reach this computer. "
         "With no command, starts the app or raises its window.",
     )
-    parser.set_defaults(run="launch.launch")
+    parser.set_defaults(run=_LAUNCH)
     parser.add_argument("--version", action="version", version=f"deskgate {__version__}")
     parser.add_argument("--headless", action="store_true", help="ask in this terminal; no window")
     parser.add_argument(
@@ -63,7 +66,7 @@ def _parser() -> argparse.ArgumentParser:
     log = _add(commands, "log", "running.log", "show the latest calls", json=True)
     log.add_argument("-f", "--follow", action="store_true", help="go on showing calls as they end")
     log.add_argument("-n", "--lines", type=_count, default=100, metavar="N", help="default: 100")
-    _add(commands, "pause", "running.pause", "refuse every call")
+    _add(commands, "pause", "running.pause", "refuse calls until resumed")
     _add(commands, "resume", "running.resume", "take calls again")
     _add(commands, "stop", "running.stop", "quit the app; agents will not restart it")
     undo = _add(commands, "undo", "running.undo", "take back a change to files")

@@ -10,6 +10,8 @@ from deskgate.limits import MESSAGE_BYTES
 from deskgate.system.local_socket import Connection
 from deskgate.system.run_folder import deskgate_home, run_folder
 
+_PATIENCE_SECONDS = 10
+
 
 class NotRunning(CallError):
     def __init__(self) -> None:
@@ -21,15 +23,23 @@ def replies(op: str, **fields: Any) -> Iterator[dict[str, Any]]:
     request = json.dumps({"op": op, **fields}).encode() + b"\n"
     if len(request) > MESSAGE_BYTES:
         raise CallError("too_large", "The request is over 16 MB. Send it in smaller parts.")
+    waits_for_others = op == "call" or fields.get("follow")
+    seconds = None if waits_for_others else _PATIENCE_SECONDS
     try:
-        connection = Connection(run_folder(deskgate_home()))
+        connection = Connection(run_folder(deskgate_home()), seconds)
     except OSError:
         raise NotRunning from None
-    with closing(connection), suppress(ConnectionError):
-        connection.send(request)
-        for line in connection.lines:
-            if line.endswith(b"\n"):
-                yield json.loads(line)
+    try:
+        with closing(connection), suppress(ConnectionError):
+            connection.send(request)
+            for line in connection.lines:
+                if line.endswith(b"\n"):
+                    yield json.loads(line)
+    except TimeoutError:
+        raise DeskgateError(
+            "Deskgate is running but does not answer. If it was suspended (Ctrl-Z), continue it; "
+            "otherwise end its process."
+        ) from None
 
 
 def reply(op: str, **fields: Any) -> dict[str, Any]:

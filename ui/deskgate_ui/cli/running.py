@@ -1,9 +1,13 @@
 """The commands that look at, or steer, the running app."""
 
+import itertools
 import json
 import sys
 import time
 from argparse import Namespace
+from collections import deque
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from deskgate.errors import CallError, DeskgateError
@@ -14,13 +18,14 @@ from deskgate_ui.cli import remote
 from deskgate_ui.cli.output import call_line, print_json, print_table
 
 _STATES = {
-    "paused": "paused: every call is refused until `deskgate resume`",
+    "paused": "paused: calls are refused until `deskgate resume`",
     "waiting": "waiting for your answer",
     "trouble": "in trouble",
     "connected": "connected",
     "ready": "ready, with no agent connected",
 }
 _TIME_TO_STOP_SECONDS = 15
+_LONGEST_OVERLAP = 10_000  # calls that can be both in the history and in the news
 
 
 def call(options: Namespace) -> int:
@@ -88,29 +93,38 @@ def catalog(options: Namespace) -> None:
 
 
 def log(options: Namespace) -> None:
-    def show(records: list[dict[str, Any]]) -> None:
-        for record in records:
-            if options.json:
-                print_json(record)
-            else:
-                print(call_line(record), flush=True)
+    def show(record: dict[str, Any]) -> None:
+        if options.json:
+            print_json(record)
+        else:
+            print(call_line(record), flush=True)
 
+    news = map(remote.data_of, remote.replies("log", follow=options.follow))
+    running, early = True, []
     try:
-        for answer in remote.replies("log", count=options.lines, follow=options.follow):
-            show(remote.data_of(answer))
+        early = list(iter(partial(next, news, None), None))  # until the history is current
     except remote.NotRunning:
-        show(_stored_calls(options.lines))
-        if options.follow:
-            raise
+        running = False
+    shown: deque[int] = deque(maxlen=_LONGEST_OVERLAP)
+    for record in _stored_calls(options.lines):
+        if not options.follow or record["duration_ms"] is not None:
+            show(record)
+            shown.append(record["id"])
+    if options.follow and not running:
+        raise remote.NotRunning
+    overlap = set(shown)
+    for record in itertools.chain(early, news):
+        if record["id"] not in overlap:
+            show(record)
 
 
 def pause(options: Namespace) -> None:
-    remote.ask("pause", paused=True)
-    print("Paused. Every call is refused until `deskgate resume`.")
+    _set_paused(True)
+    print("Paused. Calls are refused until `deskgate resume`.")
 
 
 def resume(options: Namespace) -> None:
-    remote.ask("pause", paused=False)
+    _set_paused(False)
     print("Resumed.")
 
 
@@ -134,15 +148,23 @@ def stop(options: Namespace) -> None:
     raise DeskgateError("Deskgate did not stop. End its process; the history will be intact.")
 
 
-def _stored_calls(count: int) -> list[dict[str, Any]]:
-    import msgspec
-
-    from deskgate.history.database import read_latest
-    from deskgate.history.store import history_file
+def _set_paused(paused: bool) -> None:
     from deskgate.locations import Locations
 
-    records = read_latest(history_file(Locations.current().data), count)
-    return [msgspec.to_builtins(record) for record in records]
+    # The file first, so that it also holds for an app that a host starts later.
+    Locations.current().mark_paused(paused)
+    remote.tell_if_running("pause", paused=paused)
+
+
+def _stored_calls(count: int) -> Iterator[dict[str, Any]]:
+    import msgspec
+
+    from deskgate.history.database import each_of_latest, history_file
+    from deskgate.locations import Locations
+
+    return map(
+        msgspec.to_builtins, each_of_latest(history_file(Locations.remembered().data), count)
+    )
 
 
 def _arguments(as_json: str | None, pairs: list[str]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The commands that change the config and the keyring. They work with the app stopped too."""
 
 import asyncio
+import functools
 import getpass
 import os
 import sys
@@ -11,7 +12,7 @@ import msgspec
 import webencodings
 
 from deskgate.config import load
-from deskgate.config.edit import ConfigEditor
+from deskgate.config.edit import ConfigEditor, folder_around
 from deskgate.config.model import DEFAULT_SERVER_URL, Config, Server
 from deskgate.errors import DeskgateError
 from deskgate.locations import Locations
@@ -19,6 +20,7 @@ from deskgate.tokens import Tokens
 from deskgate_ui.cli import remote
 from deskgate_ui.cli.output import print_json, print_table
 from deskgate_ui.cli.running import folder_row
+from deskgate_ui.instance import locations_to_edit
 
 _LONGEST_TOKEN = 64 * 1024
 
@@ -37,7 +39,10 @@ def folder_remove(options: Namespace) -> None:
     by_path = (name for name, folder in folders.items() if folder.path == path)
     name = options.name if options.name in folders else next(by_path, options.name)
     _editor().remove_folder(name)
-    _put_in_force(f'"{name}" is no longer exposed.')
+    if around := folder_around(_config(), folders[name].path):
+        _put_in_force(f'Removed "{name}". It is still exposed as a part of "{around}".')
+    else:
+        _put_in_force(f'"{name}" is no longer exposed.')
 
 
 def folder_list(options: Namespace) -> None:
@@ -49,6 +54,9 @@ def folder_list(options: Namespace) -> None:
 
 
 def server_add(options: Namespace) -> None:
+    # Otherwise a secret given here by mistake would be written to the config.
+    if options.token and options.token not in asyncio.run(Tokens(_locations()).names()):
+        raise DeskgateError("--token takes a stored name. First run `deskgate token set NAME`.")
     server = Server(
         url=options.url or DEFAULT_SERVER_URL,
         token=options.token,
@@ -80,19 +88,19 @@ def server_list(options: Namespace) -> None:
 
 
 def token_set(options: Namespace) -> None:
-    asyncio.run(Tokens(Locations.current()).set(options.name, _read_secret(options.name)))
+    asyncio.run(Tokens(_locations()).set(options.name, _read_secret(options.name)))
     remote.tell_if_running("token", name=options.name)
     print(f'Stored "{options.name}" in the keyring.')
 
 
 def token_remove(options: Namespace) -> None:
-    asyncio.run(Tokens(Locations.current()).remove(options.name))
+    asyncio.run(Tokens(_locations()).remove(options.name))
     remote.tell_if_running("token", name=options.name)
     print(f'Removed "{options.name}" from the keyring.')
 
 
 def token_list(options: Namespace) -> None:
-    names = asyncio.run(Tokens(Locations.current()).names())
+    names = asyncio.run(Tokens(_locations()).names())
     if options.json:
         print_json(names)
     else:
@@ -112,13 +120,17 @@ def _read_secret(name: str) -> str:
     return text.strip()
 
 
+@functools.cache
+def _locations() -> Locations:
+    return locations_to_edit()
+
+
 def _editor() -> ConfigEditor:
-    return ConfigEditor(Locations.current())
+    return ConfigEditor(_locations())
 
 
 def _config() -> Config:
-    path = Locations.current().config_file
-    return load.load(path) if os.path.lexists(path) else Config()
+    return load.load(_locations().config_file)
 
 
 def _named(sections: dict[str, Any]) -> list[dict[str, Any]]:
