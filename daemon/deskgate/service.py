@@ -45,7 +45,7 @@ class Service:
         self.catalog_listeners: Listeners[None] = Listeners()
         self.notice_listeners: Listeners[str] = Listeners()  # what the person should hear at once
         self.endpoints = [each for capability in capabilities for each in capability.endpoints]
-        self._capabilities = capabilities
+        self.capabilities = capabilities
         self._history = HistoryStore(history_file(locations.data), self._publish_status)
         call_log = CallLog(self._history)
         self.call_listeners = call_log.listeners
@@ -67,10 +67,10 @@ class Service:
         await in_worker(self._editor.create_if_absent)
         self._gate.settings.paused = self.locations.is_marked_paused()
         await self._history.start()
-        for capability in self._capabilities:
+        for capability in self.capabilities:
             if capability.start:
                 await in_worker(capability.start)
-        offer(self.catalog, self._gate, self._capabilities)
+        offer(self.catalog, self._gate, self.capabilities)
         self._watcher = ConfigWatcher(self.locations.config_file, self.reload)
         await self._watcher.start()
         await self.reload()
@@ -79,7 +79,7 @@ class Service:
         await self._watcher.stop()
         await self._gate.close()
         await self._servers.stop()
-        for capability in self._capabilities:
+        for capability in self.capabilities:
             if capability.stop:
                 await in_worker(capability.stop)
         await self._history.stop()
@@ -188,7 +188,7 @@ class Service:
     def _apply(self, config: Config) -> None:
         before = self.catalog.describe()
         self._gate.apply(config)
-        offer(self.catalog, self._gate, self._capabilities)
+        offer(self.catalog, self._gate, self.capabilities)
         if self.catalog.describe() != before:
             self._servers.sync_catalog()
             self.catalog_listeners.tell(None)

@@ -42,7 +42,8 @@ async def test_each_format_of_one_item_can_be_read(open_gate, other):
     paths = ["/tmp/a b.txt", "/tmp/界\n.png"]
     assert (await read(open_gate, format="files"))["paths"] == paths
     cut = await read(open_gate, format="files", max_bytes=20)
-    assert (cut["paths"], cut["note"]) == (paths[:1], "1 more paths need a larger max_bytes.")
+    rest = await read(open_gate, format="files", cursor=cut["next"])
+    assert (cut["paths"], rest["paths"]) == (paths[:1], paths[1:])
 
 
 async def test_the_previewed_image_is_the_one_sent(gate, other):

@@ -32,12 +32,12 @@ class Ledger:
             *("POST", "/ledger/append", "Append.", Append, self._plan_append),
             needs=("clipboard.write",),
             contents=("text",),
-            long_field="text",
+            long_fields=("text",),
         )
         read = Endpoint(
             *("GET", "/ledger/read", "Read.", CursorArguments, self._plan_read),
             needs=("clipboard.read",),
-            long_field="entries",
+            long_fields=("entries",),
         )
         return [Capability([append, read], {"/ledger/skill.md": "# Ledger\n\nKeeps a list."})]
 

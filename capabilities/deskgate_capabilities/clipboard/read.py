@@ -6,7 +6,6 @@ from typing import Annotated
 from deskgate.gate.arguments import CursorArguments, about
 from deskgate.gate.effects import Effect
 from deskgate.gate.endpoint import Context, Endpoint, Plan, Preview, Result
-from deskgate.gate.paging import LongResult
 from deskgate.text import visible
 from deskgate.workers import in_worker
 from deskgate_capabilities.clipboard.clipboard import Clip, Clipboard
@@ -33,17 +32,17 @@ def read_endpoint(clipboard: Clipboard | Unavailable) -> Endpoint[ReadArguments]
         ReadArguments,
         plan,
         needs=("clipboard.read",),
-        long_field="text",
+        long_fields=("text", "paths"),
         available=not isinstance(clipboard, Unavailable),
     )
 
 
 async def _read(clipboard: Clipboard, arguments: ReadArguments) -> Reading:
     clip = await clipboard.read(arguments.format)
-    return await in_worker(_reading_of, clip, arguments.max_bytes)
+    return await in_worker(_reading_of, clip)
 
 
-def _reading_of(clip: Clip, max_bytes: int) -> Reading:
+def _reading_of(clip: Clip) -> Reading:
     result: Result = {"format": clip.format, "formats": clip.offered}
     if clip.format == "image":
         return picture_reading(clip.content, "This image is what will be sent.", result)
@@ -51,8 +50,5 @@ def _reading_of(clip: Clip, max_bytes: int) -> Reading:
     if clip.format != "files":
         return Reading({**result, "text": text}, Preview("text", text))
     paths = paths_in(text)
-    result, rest = LongResult({**result, "paths": paths}, "paths").page(0, max_bytes)
-    if rest is not None:
-        result["note"] = f"{len(paths) - rest:,} more paths need a larger max_bytes."
     # A newline in a name must not pass for the start of another path.
-    return Reading(result, Preview("text", "\n".join(map(visible, result["paths"]))))
+    return Reading({**result, "paths": paths}, Preview("text", "\n".join(map(visible, paths))))

@@ -53,7 +53,7 @@ def files_capability(locations: Locations) -> Capability:
         get(
             "list", listing.ListArguments, listing.plan_list,
             "List a directory, or a tree with `depth`.",
-            long_field="entries",
+            long_fields=("entries",),
         ),
         get(
             "info", listing.InfoArguments, listing.plan_info,
@@ -71,12 +71,12 @@ def files_capability(locations: Locations) -> Capability:
         get(
             "find", FindArguments, plan_find,
             "Find files and directories by name below a directory.",
-            long_field="paths",
+            long_fields=("paths",),
         ),
         get(
             "search", SearchArguments, plan_search,
             "Find the lines that match a pattern, in a file or below a directory.",
-            long_field="matches",
+            long_fields=("matches",),
         ),
         post(
             "write", WriteArguments, work_out_write,
@@ -87,7 +87,7 @@ def files_capability(locations: Locations) -> Capability:
             "edit", EditArguments, work_out_edit,
             "Replace exact text in a file, keeping its line endings and encoding. All edits apply "
             "or none. Returns the diff.",
-            needs=_READ + _WRITE, contents=("edits",), long_field="diff",
+            needs=_READ + _WRITE, contents=("edits",), long_fields=("diff",),
         ),
         post(
             "mkdir", entries.MkdirArguments, entries.work_out_mkdir,

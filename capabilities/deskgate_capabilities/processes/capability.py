@@ -33,7 +33,7 @@ def processes_capability(locations: Locations) -> Capability:
                 ListArguments,
                 list_either,
                 needs=("processes.list",),
-                long_field="processes",
+                long_fields=("processes",),
             ),
             Endpoint(
                 "POST",
@@ -54,7 +54,7 @@ def processes_capability(locations: Locations) -> Capability:
                 needs=("processes.run",),
                 # A command line may hold a token. The summary has it with those masked.
                 contents=("argv", "shell", "env", "stdin"),
-                long_field="text",
+                long_fields=("text",),
             ),
             Endpoint(
                 "GET",
@@ -63,7 +63,7 @@ def processes_capability(locations: Locations) -> Capability:
                 OutputArguments,
                 commands.plan_output,
                 needs=("processes.run",),
-                long_field="text",
+                long_fields=("text",),
             ),
             Endpoint(
                 "POST",
@@ -73,7 +73,7 @@ def processes_capability(locations: Locations) -> Capability:
                 commands.plan_input,
                 needs=("processes.run",),
                 contents=("text",),
-                long_field="text",
+                long_fields=("text",),
             ),
         ],
         documents={"/processes/skill.md": SKILL},

@@ -83,9 +83,9 @@ class Endpoint(Generic[A]):
     plan: Callable[[A, Context], Plan | Awaitable[Plan]]
     needs: tuple[Action, ...] = ()  # left out of the catalog when one is denied to everyone
     contents: tuple[str, ...] = ()  # arguments that the history keeps only as sizes
-    # A text or list field of the result that the gate cuts at `max_bytes` and keeps for paging.
+    # Text or list fields, one to a result, that the gate cuts at `max_bytes` and keeps for paging.
     # An endpoint that can continue from a cursor of its own leaves this out.
-    long_field: str | None = None
+    long_fields: tuple[str, ...] = ()
     destructive: bool = True  # of a change; MCP hosts word their own prompts by it
     available: bool = True  # False: cannot work on this machine, so left out of the catalog
 

@@ -41,7 +41,7 @@ class Gate:
         self.settings.check_not_paused()
         max_bytes = getattr(arguments, "max_bytes", limits.RESULT_BYTES)
 
-        if endpoint.long_field and (cursor := getattr(arguments, "cursor", None)):
+        if endpoint.long_fields and (cursor := getattr(arguments, "cursor", None)):
             ticket, start = paging.read_cursor(cursor)
             call = self._tickets.find(caller, ticket)
             if call.endpoint is not endpoint:

@@ -45,8 +45,8 @@ class Passage:
             return failure.with_traceback(None)  # a ticket must not pin the plan's memory
         record.change = result.get("change")
         self._log.finish(record, "ok", result.get("notice", ""))
-        field = self._call.endpoint.long_field
-        return LongResult(result, field) if field and field in result else result
+        field = next((name for name in self._call.endpoint.long_fields if name in result), None)
+        return LongResult(result, field) if field else result
 
     async def _carry_out(self) -> Result:
         call = self._call
