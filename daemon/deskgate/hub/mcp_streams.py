@@ -6,6 +6,7 @@ from typing import Self
 
 import anyio
 import mcp_types as types
+import msgspec
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
@@ -14,6 +15,8 @@ from deskgate.errors import CallError
 from deskgate.hub import jsonrpc
 
 log = logging.getLogger(__name__)
+
+_encoder = msgspec.json.Encoder()
 
 
 class MessageStream:
@@ -42,9 +45,16 @@ class MessageStream:
                 self._refuse(line, error)
 
     async def send(self, item: SessionMessage) -> None:
+        message = item.message
+        # A result is plain data by now, and msgspec writes a long one many times faster.
+        # The relay counts on the order of these keys.
+        plain = (
+            {"jsonrpc": "2.0", "id": message.id, "result": message.result}
+            if isinstance(message, types.JSONRPCResponse)
+            else message.model_dump(mode="json", by_alias=True, exclude_unset=True)
+        )
         if not self._writer.is_closing():
-            text = item.message.model_dump_json(by_alias=True, exclude_unset=True)
-            self._writer.write(text.encode() + b"\n")
+            self._writer.write(_encoder.encode_lines([plain]))
 
     async def aclose(self) -> None:
         """The local door closes the connection."""
