@@ -17,6 +17,8 @@ from deskgate.hub.quit_marker import forget_quit, was_quit
 from deskgate.locations import Locations
 from deskgate.system.session import display_of
 from deskgate.system.terminal import has_terminal
+from deskgate.text import visible
+from deskgate_installers import autostart
 from deskgate_ui.cli import remote
 from deskgate_ui.instance import instance_lock, locations_to_edit
 
@@ -31,10 +33,13 @@ def launch(options: Namespace) -> None:
         for path in options.expose:
             print(f'Exposed {path} as "{editor.add_folder(path)}".', flush=True)
     display = None if options.headless else display_of(os.environ)
+    by_person = not (options.from_relay or options.at_login)
+    if by_person:
+        _repair_login_entry()
     lock = instance_lock()
-    if not _take_lock(lock, display, options.from_relay):
+    if not _take_lock(lock, display, options):
         return
-    locations = Locations.remembered() if options.from_relay else Locations.current()
+    locations = Locations.current() if by_person else Locations.remembered()
     locations.remember()
     if not options.from_relay:
         forget_quit(str(locations.run))
@@ -43,7 +48,7 @@ def launch(options: Namespace) -> None:
     _keep_diagnostic_log(locations)
     exit_code = 0
     try:
-        _run(locations, display, options.from_relay)
+        _run(locations, display, options)
     except Exception:
         # Started at login or by a relay, the app has only the log to say why.
         logging.exception("Deskgate stopped unexpectedly")
@@ -54,10 +59,17 @@ def launch(options: Namespace) -> None:
     os._exit(exit_code)
 
 
-def _run(locations: Locations, display: str | None, from_relay: bool) -> None:
+def _repair_login_entry() -> None:
+    try:
+        autostart.repair()
+    except Exception as error:  # no reason not to start now
+        print(visible(f"The login entry was not repaired. {error}"), file=sys.stderr)
+
+
+def _run(locations: Locations, display: str | None, options: Namespace) -> None:
     from deskgate_ui.runner import Runner
 
-    runner = Runner(locations, started_by_relay=from_relay)
+    runner = Runner(locations, started_by_relay=options.from_relay, at_login=options.at_login)
     if display:
         from deskgate_ui.desktop_app import run_desktop
 
@@ -68,7 +80,7 @@ def _run(locations: Locations, display: str | None, from_relay: bool) -> None:
         run_headless(runner)
 
 
-def _take_lock(lock: BaseFileLock, display: str | None, from_relay: bool) -> bool:
+def _take_lock(lock: BaseFileLock, display: str | None, options: Namespace) -> bool:
     """False if the running app stays in charge."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < deadline:
@@ -83,10 +95,11 @@ def _take_lock(lock: BaseFileLock, display: str | None, from_relay: bool) -> boo
         except CallError:  # it is just starting or stopping
             time.sleep(0.02)
             continue
-        if from_relay:
+        if options.from_relay:
             return False
         if not _should_take_over(running, display):
-            _defer_to(running, display)
+            if not options.at_login:
+                _defer_to(running, display)
             return False
         remote.tell_if_running("stop")
     raise DeskgateError("Another Deskgate holds the lock and does not answer. End its process.")

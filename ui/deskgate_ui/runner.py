@@ -39,9 +39,12 @@ class Frontend(Protocol):
 
 
 class Runner:
-    def __init__(self, locations: Locations, started_by_relay: bool = False) -> None:
+    def __init__(
+        self, locations: Locations, started_by_relay: bool = False, at_login: bool = False
+    ) -> None:
         self.locations = locations
         self.started_by_relay = started_by_relay
+        self.quiet = started_by_relay or at_login  # nobody is waiting for a window
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="service", daemon=True)
 

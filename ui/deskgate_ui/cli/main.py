@@ -30,6 +30,8 @@ def main() -> None:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     if options.run != _LAUNCH and (options.expose or options.headless):
         parser.error("--expose and --headless start the app, and take no command")
+    if options.instance:
+        os.environ["DESKGATE_HOME"] = options.instance
     module, _, function = options.run.rpartition(".")
     try:
         sys.exit(getattr(importlib.import_module(f"deskgate_ui.{module}"), function)(options))
@@ -54,6 +56,8 @@ def _parser() -> argparse.ArgumentParser:
         "--expose", metavar="PATH", action="append", default=[], help="add a folder to the config"
     )
     parser.add_argument("--from-relay", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--at-login", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--instance", help=argparse.SUPPRESS)  # DESKGATE_HOME, for login entries
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
     call = _add(commands, "call", "running.call", "make one call through the gate")
@@ -74,6 +78,8 @@ def _parser() -> argparse.ArgumentParser:
     _add_folder_commands(_add_group(commands, "folder", "choose the exposed folders"))
     _add_server_commands(_add_group(commands, "server", "choose the MDP servers to connect to"))
     _add_token_commands(_add_group(commands, "token", "keep secrets in the keyring"))
+    _add_host_commands(_add_group(commands, "host", "connect Claude, Cursor and other MCP hosts"))
+    _add_autostart_commands(_add_group(commands, "autostart", "start the app at login"))
     return parser
 
 
@@ -107,6 +113,23 @@ def _add_token_commands(commands: _Commands) -> None:
     remove = _add(commands, "remove", "settings.token_remove", "delete a secret")
     remove.add_argument("name", metavar="NAME")
     _add(commands, "list", "settings.token_list", "list the names of stored secrets", json=True)
+
+
+def _add_host_commands(commands: _Commands) -> None:
+    add = _add(commands, "add", "setup.host_add", "put Deskgate in a host's settings")
+    remove = _add(commands, "remove", "setup.host_remove", "take Deskgate out of them")
+    for parser in (add, remove):
+        parser.add_argument("host", metavar="HOST", help="a name from `deskgate host list`")
+        parser.add_argument("--dry-run", action="store_true", help="only show what would change")
+    _add(commands, "list", "setup.host_list", "list the hosts, and which are connected", json=True)
+
+
+def _add_autostart_commands(commands: _Commands) -> None:
+    on = _add(commands, "on", "setup.autostart_on", "start the app at login")
+    off = _add(commands, "off", "setup.autostart_off", "stop doing so, headless or not")
+    for parser, about in ((on, "with no window; on Linux, by systemd"), (off, argparse.SUPPRESS)):
+        parser.add_argument("--headless", dest="without_window", action="store_true", help=about)
+    _add(commands, "status", "setup.autostart_status", "show whether it is on", json=True)
 
 
 def _add_group(commands: _Commands, name: str, about: str) -> _Commands:
