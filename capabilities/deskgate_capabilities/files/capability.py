@@ -7,6 +7,7 @@ from deskgate.config.model import Action
 from deskgate.gate.arguments import Arguments
 from deskgate.gate.endpoint import A, Capability, Context, Endpoint, Plan
 from deskgate.locations import Locations
+from deskgate_capabilities.files.changes import Changes
 from deskgate_capabilities.files.changing import entries
 from deskgate_capabilities.files.changing.draft import Draft, Work, plan_change
 from deskgate_capabilities.files.changing.edit import EditArguments, work_out_edit
@@ -115,4 +116,4 @@ def files_capability(locations: Locations) -> Capability:
         ),
     ]  # fmt: skip
     documents = {"/files/skill.md": SKILL, "/files/review/prompt.md": REVIEW_PROMPT}
-    return Capability(endpoints, documents, store.start, store.stop)
+    return Capability(endpoints, documents, store.start, store.stop, overview=Changes(store))

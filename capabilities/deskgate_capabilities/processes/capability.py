@@ -6,6 +6,7 @@ from deskgate.locations import Locations
 from deskgate.workers import in_worker
 from deskgate_capabilities.processes.killing import KillArguments, plan_kill
 from deskgate_capabilities.processes.listing import ListArguments, plan_list
+from deskgate_capabilities.processes.overview import JobsOverview
 from deskgate_capabilities.processes.planning import RunArguments
 from deskgate_capabilities.processes.running import Commands, InputArguments, OutputArguments
 from deskgate_capabilities.processes.skill import SKILL
@@ -79,4 +80,5 @@ def processes_capability(locations: Locations) -> Capability:
         documents={"/processes/skill.md": SKILL},
         stop=commands.jobs.stop,
         notices=commands.jobs.notices,
+        overview=JobsOverview(commands.jobs),
     )

@@ -108,3 +108,5 @@ class Capability:
     # For what the person must hear while no call is being answered. Otherwise a result's
     # `notice` field does the same.
     notices: Listeners[str] = field(default_factory=Listeners)
+    # What the window shows of the capability's state. No door leads to it.
+    overview: object = None

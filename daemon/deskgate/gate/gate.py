@@ -31,6 +31,7 @@ class Gate:
         self._log = log
         self._tickets = Tickets()
         self._unfinished: set[Call] = set()
+        self._is_closing = False
 
     async def enter(self, endpoint: Endpoint[Any], invocation: Invocation) -> Result:
         """Handles a call to any endpoint."""
@@ -38,7 +39,9 @@ class Gate:
         given = given_in(invocation)
         record.arguments = shown_arguments(given, endpoint.arguments, endpoint.contents)
         arguments = validate(endpoint.arguments, given)
-        self.settings.check_not_paused()
+        by_person = invocation.by_person and not self._is_closing
+        if not by_person:
+            self.settings.check_not_paused()
         max_bytes = getattr(arguments, "max_bytes", limits.RESULT_BYTES)
 
         if endpoint.long_fields and (cursor := getattr(arguments, "cursor", None)):
@@ -53,7 +56,7 @@ class Gate:
         self._tickets.check_room(caller)
         call = Call(endpoint, arguments, caller, record)
         self._log.hand_over(invocation)
-        passage = Passage(call, self.settings, self.approvals, self._log)
+        passage = Passage(call, self.settings, self.approvals, self._log, by_person)
         call.task = asyncio.create_task(passage.complete())
         self._unfinished.add(call)
         call.task.add_done_callback(lambda _: self._note_finished(call))
@@ -91,7 +94,7 @@ class Gate:
 
     async def close(self) -> None:
         """Withdraw what has not started, and give changes under way a moment to finish."""
-        self.settings.paused = True
+        self.settings.paused = self._is_closing = True
         tasks = [call.task for call in self._unfinished]
         for call in self._unfinished:
             _withdraw(call)

@@ -26,8 +26,11 @@ APPROVAL_LAPSES_SECONDS: float = 300
 
 
 class Passage:
-    def __init__(self, call: Call, settings: Settings, approvals: Approvals, log: CallLog) -> None:
+    def __init__(
+        self, call: Call, settings: Settings, approvals: Approvals, log: CallLog, by_person: bool
+    ) -> None:
         self._call = call
+        self._by_person = by_person
         self._settings = settings
         self._approvals = approvals
         self._log = log
@@ -87,7 +90,10 @@ class Passage:
     def _decide(self, plan: Plan, context: Context) -> Verdict:
         self._call.effects = plan.effects
         self._call.record.summary = plan.summary
-        verdict = self._record(context.decide(*plan.effects))
+        verdict = context.decide(*plan.effects)
+        if self._by_person and verdict.decision != "deny":
+            verdict = Verdict("allow", THE_PERSON)
+        self._record(verdict)
         if verdict.decision == "deny":
             raise denial(verdict)
         if plan.failure and context.decide(*plan.failure_reveals).decision == "allow":
@@ -140,7 +146,8 @@ class Passage:
                 fresh = await workers.call(call.endpoint.plan, call.arguments, context)
             if context.config is self._settings.config and (call.waiters or not approved):
                 break
-        self._settings.check_not_paused()
+        if not self._by_person:
+            self._settings.check_not_paused()
         verdict = context.decide(*fresh.effects)
         if verdict.decision == "deny":
             raise denial(self._record(verdict))

@@ -10,7 +10,7 @@ import msgspec
 
 from deskgate.catalog import Invocation, Next
 from deskgate.errors import CallError
-from deskgate.history.record import CallRecord
+from deskgate.history.record import WINDOW, CallRecord
 from deskgate.history.store import HistoryStore
 from deskgate.listeners import Listeners
 from deskgate.text import shortened
@@ -31,7 +31,7 @@ class CallLog:
         record = CallRecord(
             id=self._store.next_id(),
             started=time.time(),
-            caller=invocation.caller,
+            caller=WINDOW if invocation.by_person else invocation.caller,
             method=shortened(invocation.method),
             path=shortened(invocation.path),
         )

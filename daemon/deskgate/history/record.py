@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 UNFINISHED = ("running", "waiting")
+WINDOW = "window"  # the caller of what the person did there. No door gives this name.
 
 
 class CallRecord(msgspec.Struct):
