@@ -34,7 +34,10 @@ def program_of_desktop_entry(text: str) -> str | None:
     """None also if the desktop's own settings have switched it off."""
     if re.search(r"^(Hidden *= *true|X-GNOME-Autostart-enabled *= *false)", text, re.MULTILINE):
         return None
-    found = re.search(r"^TryExec *= *(.+)", text, re.MULTILINE)
+    # An entry that a desktop's settings made has only Exec.
+    found = re.search(r"^TryExec *= *(.+)", text, re.MULTILINE) or re.search(
+        r'^Exec *= *"?((?<=")[^"]+|\S+)', text, re.MULTILINE
+    )
     return found[1].replace("\\\\", "\\") if found else None
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from deskgate import storage
+from deskgate.errors import DeskgateError
 from deskgate_installers import folders
 from deskgate_installers.autostart import entries
 
@@ -78,6 +79,10 @@ class _Unit(_File):
         return super().read() if self._link.is_symlink() else ""
 
     def write(self, command: Sequence[str]) -> None:
+        if self._is_handwritten():
+            raise DeskgateError(
+                f"{self.path} was not written by Deskgate. Move it away, or enable it yourself."
+            )
         super().write(command)
         self._link.parent.mkdir(exist_ok=True)
         self._link.unlink(missing_ok=True)
@@ -85,4 +90,9 @@ class _Unit(_File):
 
     def delete(self) -> None:
         self._link.unlink(missing_ok=True)
-        super().delete()
+        if not self._is_handwritten():
+            super().delete()
+
+    def _is_handwritten(self) -> bool:
+        text = super().read()
+        return bool(text) and self.program_of(text) is None

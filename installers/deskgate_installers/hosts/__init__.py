@@ -1,7 +1,8 @@
 """Connects MCP hosts to Deskgate, by one entry in each host's own settings."""
 
+import os
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -70,7 +71,7 @@ def _plan_add(settings: Settings, _: Backups) -> tuple[Action, bytes] | None:
     entry = own_entry(settings)
     if entry is None:
         return "add", settings.with_entry(new_entry(settings.host)).content
-    if entry["command"] != relay_program():
+    if os.path.realpath(entry["command"]) != os.path.realpath(relay_program()):
         return "update", settings.with_command(relay_program()).content
     return None
 
@@ -79,11 +80,16 @@ def _plan_remove(settings: Settings, backups: Backups) -> tuple[Action, bytes | 
     entry = own_entry(settings)
     if entry is None:
         return None
-    content = backups.original()
-    original = None if content is None else Settings(settings.host, settings.file, content)
-    if original and original.with_entry(entry).content == settings.content:
-        # Nothing else has changed since, so the backup is exactly what belongs there.
-        return "remove", None if backups.file_was_created() else content
+    original = None
+    if (content := backups.original()) is not None:
+        with suppress(DeskgateError):  # a damaged backup is no reason to stay connected
+            original = Settings(settings.host, settings.file, content)
+            # If nothing else has changed since, the backup is exactly what belongs there.
+            if original.with_entry(entry).content == settings.content:
+                if not backups.file_was_created():
+                    return "remove", content
+                if not settings.file.is_symlink():  # or the person has adopted the file
+                    return "remove", None
     return "remove", settings.without_entry(original).content
 
 

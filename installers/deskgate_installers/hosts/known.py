@@ -35,6 +35,7 @@ def known_hosts() -> list[Host]:
     )
     claude_code = folders.named_by("CLAUDE_CONFIG_DIR", home) / ".claude.json"
     codex = folders.named_by("CODEX_HOME", home / ".codex") / "config.toml"
+    gemini = folders.named_by("GEMINI_CLI_HOME", home) / ".gemini/settings.json"
     windsurf = (dot_config / "devin/mcp_config.json", home / ".codeium/windsurf/mcp_config.json")
     return [
         Host("claude-desktop", "Claude Desktop", claude_desktop, strict_json=True),
@@ -49,7 +50,7 @@ def known_hosts() -> list[Host]:
         Host("cursor", "Cursor", (home / ".cursor/mcp.json",)),
         Host("vscode", "VS Code", (native / "Code/User/mcp.json",), "servers", wants_type=True),
         Host("codex", "Codex", (codex,), "mcp_servers"),
-        Host("gemini", "Gemini CLI", (home / ".gemini/settings.json",)),
+        Host("gemini", "Gemini CLI", (gemini,)),
         Host("windsurf", "Windsurf", windsurf),
         Host("zed", "Zed", (dot_config / "zed/settings.json",), "context_servers"),
     ]

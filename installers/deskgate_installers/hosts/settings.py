@@ -62,7 +62,7 @@ class Settings:
 
     def _parse(self) -> Any:
         if self._is_toml:
-            return tomllib.loads(self._text)
+            return tomllib.loads(self._text, parse_float=str)  # a nan would not equal itself
         if self.host.strict_json and self._text.strip():
             return json.loads(self._text)
         return json_scan.parse(self._text)

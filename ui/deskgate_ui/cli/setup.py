@@ -2,16 +2,14 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Sequence
 from dataclasses import asdict
 
 from deskgate.system.session import display_of
 from deskgate.text import visible
 from deskgate_installers import autostart, hosts
+from deskgate_installers.hosts.difference import difference
 from deskgate_installers.hosts.known import host_named
 from deskgate_ui.cli.output import print_json, print_table
-
-_CONTEXT_CHARACTERS = 80
 
 
 def host_add(options: Namespace) -> None:
@@ -53,6 +51,9 @@ def autostart_on(options: Namespace) -> None:
     autostart_status(options)
     if options.without_window:
         print("Headless at login it has nobody to ask, and refuses calls that need approval.")
+        if (unit := os.path.basename(autostart.working_entry() or "")).endswith(".service"):
+            print(f"To start it now: systemctl --user start {unit}")
+            print("To keep it running while you are logged out: loginctl enable-linger")
     elif not display_of(os.environ):
         print("That takes a login to a desktop. On a machine with none, add --headless.")
 
@@ -85,39 +86,9 @@ def _report(changes: list[hosts.Change], dry_run: bool) -> None:
         verb = "create" if change.before is None else "delete" if change.after is None else "change"
         if dry_run:
             print(visible(f"Would {verb} {change.file}"))
-            _print_difference((change.before or b"").decode(), (change.after or b"").decode())
+            for line in difference(change.before or b"", change.after or b""):
+                print(visible(line.expandtabs(4)))
         else:
             print(visible(f"{verb.capitalize()}d {change.file}"))
             if verb == "change":
                 print(visible(f"Backup: {change.backup}"))
-
-
-def _print_difference(before: str, after: str) -> None:
-    """Only the lines that differ: those around them may hold keys, and one line can be many MB."""
-    old, new = _without_common_ends(before.splitlines(), after.splitlines())
-    if len(old) == len(new) == 1:
-        old, new = _around_difference(old[0], new[0])
-    for sign, lines in (("-", old), ("+", new)):
-        for line in lines:
-            print(sign, visible(line.expandtabs(4)))
-
-
-def _without_common_ends(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:
-    start, end = _common_ends(old, new)
-    return old[start : len(old) - end], new[start : len(new) - end]
-
-
-def _around_difference(old: str, new: str) -> tuple[list[str], list[str]]:
-    start, end = (max(0, count - _CONTEXT_CHARACTERS) for count in _common_ends(old, new))
-    head, tail = "…" if start else "", "…" if end else ""
-    return [head + old[start : len(old) - end] + tail], [head + new[start : len(new) - end] + tail]
-
-
-def _common_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
-    start = _common_length(old, new)
-    return start, _common_length(old[start:][::-1], new[start:][::-1])
-
-
-def _common_length(old: Sequence[str], new: Sequence[str]) -> int:
-    differing = (index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
-    return next(differing, min(len(old), len(new)))
