@@ -1,99 +1,204 @@
 import asyncio
+import json
+import time
+from contextlib import closing
 
-from PySide6.QtCore import QTimer
+import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFileDialog
 
 from deskgate.catalog import Invocation
-from deskgate_ui.bridge import MOST_CALLS
-from deskgate_ui.window.call_list import CALLER, DECISION, OUTCOME, WHAT
+from deskgate.history.database import Database, history_file
+from deskgate.history.record import CallRecord
+from deskgate_ui.bridge import Latest
+from deskgate_ui.window.activity import feed
+from deskgate_ui.window.activity.call_list import CALLER, DECISION, OUTCOME, WHAT
+from deskgate_ui.window.activity.deeds import deed
 
-WRITES_ALLOWED = '[folders.projects]\npath = "~/Projects"\nwrite = "allow"\n'
+
+@pytest.fixture
+def page(gui):
+    page = gui.page("activity")
+    gui.until(page.empty.isVisible)
+    return page
 
 
-def top_row(gui):
-    return gui.until(lambda: gui.window.activity.calls.topLevelItem(0))
+def shown(page, column=WHAT):
+    return [page.calls.topLevelItem(at).text(column) for at in range(len(page.calls.ids))]
 
 
 def flood(gui, count):
     async def calls():
         for _ in range(count):
-            await gui.service.catalog.invoke(Invocation("GET", "/files/folders", caller="cli"))
-            await asyncio.sleep(0)
+            await gui.service.catalog.invoke(Invocation("GET", "/skill.md", caller="cli"))
         await gui.service.catalog.invoke(Invocation("GET", "/skill.md", caller="mcp:last"))
 
     gui.result(gui.runner.submit(calls()))
 
 
-def written_and_selected(gui):
-    gui.configure(WRITES_ALLOWED)
-    gui.result(gui.call("POST", "/files/write", path="projects/a.txt", text="secret"))
-    gui.window.activity.calls.setCurrentItem(top_row(gui))
-    gui.until(gui.window.activity.detail.undo.isVisible)
-    return gui.window.activity.detail
+def store_old_reads(gui, page, count):
+    """They read file-0 (the oldest), file-1 and so on."""
+    start = time.time() - 1000
+    records = [
+        CallRecord(
+            int(start * 1e6) + at, start, "mdp:old", "GET", "/files/read", {"path": f"file-{at}"},
+            outcome="ok", duration_ms=1,
+        )
+        for at in range(count)
+    ]  # fmt: skip
+    with closing(Database(history_file(gui.locations.data))) as database:
+        database.write(records)
+    page.hide()
+    page.show()
+    gui.until(lambda: page.calls.ids)
 
 
-def test_a_call_appears_as_it_starts_and_updates_in_place(gui):
-    assert gui.window.activity.empty.isVisible()
+def test_a_call_appears_as_it_starts_and_updates_in_place(gui, page):
     gui.write()
-    row = top_row(gui)
-    gui.until(lambda: row.text(OUTCOME) == "Waiting")
-    assert row.text(CALLER) == "claude-code"
-    assert "projects/a.txt" in row.text(WHAT)
+    gui.until(lambda: shown(page, OUTCOME) == ["Waiting"])
+    row = page.calls.topLevelItem(0)
+    assert (row.text(CALLER), row.text(WHAT)) == ("claude-code", "Create a.txt")
     gui.allow()
     gui.until(lambda: row.text(OUTCOME) == "Done")
     assert row.text(DECISION) == "Approved"
-    assert gui.window.activity.calls.topLevelItemCount() == 1
+    assert shown(page) == ["Created a.txt"]
+    gui.until(lambda: page.chart.total.text() == "Calls: 1")
 
 
-def test_a_refused_call_shows_its_target_with_hidden_characters_visible(gui):
+@pytest.mark.parametrize(
+    ("path", "arguments", "summary", "expected"),
+    [
+        ("/files/edit", {"path": "p/notes.md"}, "edit", "Edited notes.md"),
+        ("/files/edit", {"path": "p/{to}", "dry_run": True}, "try", "Tried out an edit of {to}"),
+        ("/files/write", {"path": "p/log", "mode": "append"}, "append", "Added to log"),
+        ("/files/move", {"path": "p/a", "to": "p/old/a"}, "move", "Moved a to p/old/a"),
+        ("/processes/run", {}, "run `git status` in p", "Ran git status"),
+        ("/processes/kill", {"job": "1"}, "end its job `make`", "Stopped make"),
+        ("/files/read", {"path": {"bytes": 9000}}, "", "POST /files/read"),
+        ("/unknown", {}, "do a thing", "do a thing"),
+    ],
+)
+def test_wording(qapp, path, arguments, summary, expected):
+    assert deed(CallRecord(1, 0, "cli", "POST", path, arguments, summary, outcome="ok")) == expected
+
+
+def test_a_refused_call_shows_its_target_with_hidden_characters_visible(gui, page):
     gui.call("GET", "/files/read", path="/elsewhere/\u202egnp")
-    gui.until(lambda: top_row(gui).text(OUTCOME) == "Not exposed")
-    assert top_row(gui).text(WHAT).endswith(r"/elsewhere/\u202egnp")
+    gui.until(lambda: shown(page, OUTCOME) == ["Not exposed"])
+    assert shown(page)[0].endswith(r"/elsewhere/\u202egnp")
 
 
-def test_detail_and_undo(gui):
-    detail = written_and_selected(gui)
-    facts = detail.facts.shown_text()
-    assert "Allowed by folders.projects.write" in facts
-    assert "6 bytes" in facts
-    assert "secret" not in facts
-    gui.click(detail.undo)
-    gui.until(lambda: detail.undo_outcome.view.shown_text() == "Undone.")
-    assert not (gui.projects / "a.txt").exists()
+def test_filters_reach_the_oldest_call_and_apply_to_live_ones(gui, page):
+    store_old_reads(gui, page, 500)
+    gui.qtbot.keyClicks(page.filters.text, "FILE-0")
+    gui.until(lambda: shown(page) == ["Read file-0"])
+    gui.call("GET", "/files/folders")
+    gui.call("GET", "/files/read", path="/file-0.txt")
+    gui.until(lambda: shown(page, OUTCOME) == ["Not exposed", "Done"])
+    for choice, value, outcomes in (
+        (page.filters.ending, "refused", ["Not exposed"]),
+        (page.filters.caller, "mdp:old", []),
+    ):
+        choice.setCurrentIndex(choice.findData(value))
+        gui.until(lambda outcomes=outcomes: shown(page, OUTCOME) == outcomes)
+    gui.click(page.clear_filters)
+    gui.qtbot.keyClicks(page.filters.text, "listed")  # a word of the row, not of the history
+    gui.until(lambda: shown(page) == ["Listed the exposed folders"])
 
 
-def test_an_undo_that_fails_says_why(gui):
-    detail = written_and_selected(gui)
-    gui.click(gui.window.pause)
-    gui.click(detail.undo)
-    gui.until(lambda: "paused" in detail.undo_outcome.view.shown_text())
-    assert detail.undo.isEnabled()
-    assert (gui.projects / "a.txt").exists()
+def test_a_call_that_stops_matching_leaves_the_list(gui, page):
+    page.filters.ending.setCurrentIndex(page.filters.ending.findData("open"))
+    gui.write()
+    gui.until(lambda: shown(page))
+    gui.allow()
+    gui.until(page.no_match.isVisible)
+    assert shown(page) == []
 
 
-def test_the_list_is_bounded_and_keeps_the_selected_call(gui):
-    written_and_selected(gui)
-    flood(gui, MOST_CALLS + 100)
-    calls = gui.window.activity.calls
-    gui.until(lambda: top_row(gui).text(CALLER) == "last")
-    assert calls.topLevelItemCount() == MOST_CALLS
-    assert calls.selected_record().path == "/files/write"
+def test_older_calls_load_on_scrolling_and_the_list_stays_bounded(gui, page, monkeypatch):
+    monkeypatch.setattr(feed, "MOST_ROWS", 150)
+    store_old_reads(gui, page, 300)
+    assert len(page.calls.ids) < 150
+    gui.until(lambda: page.calls.scrollToBottom() or shown(page)[-1] == "Read file-0")
+    assert shown(page) == [f"Read file-{at}" for at in reversed(range(150))]
+    gui.click(page.show_newest)
+    gui.until(lambda: shown(page)[0] == "Read file-299")
 
 
-def test_new_calls_do_not_move_what_the_person_scrolled_to(gui):
-    flood(gui, 100)
-    calls = gui.window.activity.calls
-    gui.until(lambda: calls.verticalScrollBar().maximum() > 50)
-    gui.until(lambda: calls.topLevelItemCount() == 101)
-    calls.verticalScrollBar().setValue(30)
+def test_a_flood_is_followed_unless_a_call_is_selected(gui, page):
+    flood(gui, 1500)
+    gui.until(lambda: shown(page, CALLER)[:1] == ["last"])
+    page.calls.setCurrentItem(page.calls.topLevelItem(0))
+    selected = page.calls.selected_record()
+    flood(gui, 1500)
+    gui.until(page.show_newest.isVisible)
+    assert page.calls.selected_record() == selected
+    gui.qtbot.keyClick(page.calls, Qt.Key.Key_Escape)
+    assert not page.detail.isVisible()
+
+
+def test_new_calls_do_not_move_what_the_person_scrolled_to(gui, page):
+    flood(gui, 50)
+    calls = page.calls
+    gui.until(lambda: len(calls.ids) == 51 and calls.verticalScrollBar().maximum() > 10)
+    calls.verticalScrollBar().setValue(10)
     reading = calls.itemAt(5, 5)
     flood(gui, 10)
-    gui.until(lambda: calls.topLevelItemCount() == 112)
+    gui.until(lambda: len(calls.ids) == 62)
     assert calls.itemAt(5, 5) is reading
 
 
-def test_a_hidden_window_hears_of_no_call_and_catches_up_when_shown(gui):
+def test_a_superseded_request_is_cancelled_and_never_answers(gui):
+    latest, events = Latest(gui.bridge), []
+
+    async def endless(_):
+        events.append("started")
+        try:
+            await asyncio.Event().wait()
+        finally:
+            events.append("cancelled")
+
+    latest.run(endless, events.append)
+    gui.until(lambda: events)
+    latest.run(lambda _: asyncio.sleep(0, "first"), events.append)
+    gui.runner.submit(asyncio.sleep(0.01)).result()  # its reply is on the way
+    latest.run(lambda _: asyncio.sleep(0, "second"), events.append)
+    gui.until(lambda: not latest.is_pending)
+    assert events == ["started", "cancelled", "second"]
+
+
+def test_export_writes_what_the_filter_finds(gui, page, home):
+    store_old_reads(gui, page, 300)
+    page.filters.text.setText("file-1")
+    gui.click(page.export_button)
+    dialog = gui.until(lambda: gui.window.findChild(QFileDialog))
+    dialog.fileSelected.emit(str(home / "calls.jsonl"))
+    dialog.close()
+    gui.until(lambda: page.export.view.shown_text().endswith(": 111"))
+    lines = [json.loads(line) for line in (home / "calls.jsonl").read_text().splitlines()]
+    assert [line["arguments"]["path"] for line in lines[:2]] == ["file-1", "file-10"]
+    assert len(lines) == 111
+
+
+def test_a_running_job_shows_its_output_and_stops_while_paused(gui, page):
+    gui.configure('[folders.projects]\npath = "~/Projects"\nwrite = "allow"\n')
+    options = {"cwd": "projects", "unconfined": True, "wait_seconds": 60}
+    call = gui.asking("POST", "/processes/run", shell="echo ready; sleep 60", **options)
+    gui.allow()
+    gui.click(page.show_jobs)
+    gui.until(lambda: page.jobs.output.toPlainText() == "ready")
+    gui.bridge.set_paused(True)
+    gui.click(page.jobs.stop)
+    result = gui.result(call)
+    assert (result["ended_by"], result["text"]) == ("the person", "ready\n")
+    gui.until(lambda: not page.jobs.stop.isEnabled())
+    assert page.jobs.output.toPlainText() == "ready"
+
+
+def test_a_hidden_window_hears_of_no_call_and_catches_up_when_shown(gui, page):
     gui.window.hide()
     gui.settle()
+    gui.qtbot.wait(100)
     heard = []
     gui.bridge._has_news.connect(lambda: heard.append("news"))
     flood(gui, 20)
@@ -102,4 +207,4 @@ def test_a_hidden_window_hears_of_no_call_and_catches_up_when_shown(gui):
     parts = (gui.window, gui.prompt, gui.app.tray)
     assert not [timer for part in parts for timer in part.findChildren(QTimer) if timer.isActive()]
     gui.app.raise_window()
-    gui.until(lambda: gui.window.activity.calls.topLevelItemCount() == 21)
+    gui.until(lambda: len(page.calls.ids) == 21)

@@ -6,9 +6,10 @@ import heapq
 import logging
 import threading
 from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -73,7 +74,7 @@ class Bridge(QObject):
         command: Callable[[Service], Awaitable[T]],
         done: Callable[[T], object] | None = None,
         failed: Callable[[str], object] | None = None,
-    ) -> None:
+    ) -> Future[None]:
         """Await `command` on the service's loop, so it must not touch a widget."""
 
         async def work() -> None:
@@ -85,7 +86,7 @@ class Bridge(QObject):
                 if done:
                     self._reply(done, result)
 
-        self._runner.submit(work())
+        return self._runner.submit(work())
 
     def edit_config(
         self, edit: Callable[[ConfigEditor], object], failed: Callable[[str], object] | None = None
@@ -96,21 +97,11 @@ class Bridge(QObject):
         self.run(lambda service: service.set_paused(paused))
 
     def follow_calls(self) -> None:
-        """Send the latest calls, then every change to any call, until `ignore_calls`."""
+        """Send every change to any call, until `ignore_calls`."""
 
         async def follow(service: Service) -> None:
             self._ignore_calls()
-            # The history is read meanwhile, and its copy of a record may be the older one.
-            changed: dict[int, CallRecord] = {}
-            stop_noting = service.call_listeners.add(lambda call: changed.update({call.id: call}))
             self._stop_following = service.call_listeners.add(self._note_call)
-            try:
-                stored = await service.latest_calls(MOST_CALLS)
-            finally:
-                stop_noting()
-            for record in stored:
-                self._note_call(changed.get(record.id, record))
-            self._send_batch()
 
         self.run(follow)
 
@@ -192,6 +183,35 @@ class Bridge(QObject):
             self.raise_requested.emit()
         for reply in news.replies:
             reply()
+
+
+class Latest:
+    """Runs commands of which only the last matters: each cancels the one before it."""
+
+    def __init__(self, bridge: Bridge, failed: Callable[[str], object] | None = None) -> None:
+        self._bridge = bridge
+        self._failed = failed or bridge.failed.emit
+        self._pending: Future[None] | None = None
+
+    @property
+    def is_pending(self) -> bool:
+        return self._pending is not None
+
+    def run(self, command: Callable[[Service], Awaitable[T]], done: Callable[[T], object]) -> None:
+        def unless_superseded(callback: Callable[[Any], object], value: object) -> None:
+            if self._pending is mine:  # its reply may have been on the way already
+                self._pending = None
+                callback(value)
+
+        self.cancel()
+        mine = self._pending = self._bridge.run(
+            command, partial(unless_superseded, done), partial(unless_superseded, self._failed)
+        )
+
+    def cancel(self) -> None:
+        if self._pending:
+            self._pending.cancel()
+            self._pending = None
 
 
 def _explanation(error: Exception) -> str:
