@@ -34,6 +34,8 @@ SCENARIOS = {
     "copy": [("copy", {"path": "r/d", "to": "r/e"})],
     "replace-on-other-drive": [("move", {"path": "r/a", "to": "far/a", "overwrite": True})],
     "delete-on-other-drive": [("delete", {"path": "far/d", "recursive": True})],
+    "delete-around-a-secret": [("delete", {"path": "r/s", "recursive": True})],
+    "too-large-to-keep": [("delete", {"path": "r/s", "recursive": True})],
     "undo": [("move", {"path": "r/a", "to": "r/d/b", "overwrite": True}), ("undo", {})],
 }
 CHANGING = {
@@ -54,6 +56,9 @@ class App:
             (root / "d").mkdir(parents=True)
             (root / "a").write_text(f"old {root}")
             (root / "d/b").write_text("old b")
+        (self.roots[0] / "s/t").mkdir(parents=True)
+        for name in ("a", "t/.env", "t/b"):
+            (self.roots[0] / "s" / name).write_text(name)
         os.link(self.roots[0] / "d/b", self.roots[0] / "d/hard")
 
     def start(self):
@@ -87,6 +92,8 @@ def main(how, scenario, folder, far):
     app = App(Path(folder), Path(far))
     *setup, change = SCENARIOS[scenario]
     store._START_PATIENCE_SECONDS = 60
+    if scenario == "too-large-to-keep":
+        store.KEPT_BYTES = 0
     logging.disable()
     made, refused, not_interrupted = 10, 11, 12
 
@@ -118,7 +125,7 @@ def main(how, scenario, folder, far):
     def restarted(outcome):
         app.start()
         assert app.state() in {refused: [old], made: [new]}.get(outcome, [old, new]), outcome
-        if app.state() == new and not setup:
+        if app.state() == new and not setup and store.KEPT_BYTES:
             app.plan("undo", {}).run()
             assert app.state() == old
 

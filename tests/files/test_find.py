@@ -215,3 +215,11 @@ async def test_a_search_that_stops_early_says_so(files, monkeypatch):
     result = await files.get("search", "r", pattern="x")
     assert len(result["matches"]) == 5
     assert "5 matches" in result["stopped"]
+
+
+@pytest.mark.parametrize("glob", ["!tests", "!tests/", "!tests/**", "!{tests,docs}"])
+async def test_a_glob_that_excludes_a_directory_excludes_what_it_holds(files, glob):
+    for name in ("src/a", "tests/a", "tests/deep/a"):
+        files.put(name, "needle")
+    found = await files.get("search", "r", pattern="needle", glob=glob)
+    assert [match["path"] for match in found["matches"]] == ["r/src/a"]

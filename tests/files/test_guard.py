@@ -2,6 +2,7 @@ import asyncio
 import itertools
 import os
 import threading
+import time
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -11,11 +12,10 @@ from deskgate.config.model import Config, Folder
 from deskgate.errors import CallError
 from deskgate.gate.endpoint import Context
 from deskgate.locations import Locations
-from deskgate_capabilities.files import roots
+from deskgate_capabilities.files import observations, roots
 from deskgate_capabilities.files.guard import Guard
 from deskgate_capabilities.files.links import windows_problem
 from deskgate_capabilities.files.opening import open_file
-from deskgate_capabilities.files.walk import exceptions
 from tests.files.trees import snapshot
 from tests.support.gate import refusal
 
@@ -188,6 +188,48 @@ async def test_dotfiles_are_judged_by_the_names_that_link_to_them(files, home):
     await refusal(call, "denied")
 
 
+async def test_what_is_still_missing_behind_a_linked_config_folder_asks(files, home):
+    (home / ".config").symlink_to(files.put("dotfiles/config/other").parent)
+    call = files.post("write", "r/dotfiles/config/autostart/a.desktop", text="x")
+    await files.harness.answer(False)
+    await refusal(call, "denied")
+
+
+def test_links_and_folders_that_change_between_calls_count_at_once(tmp_path, home, monkeypatch):
+    monkeypatch.setattr(observations, "_COARSEST_CLOCK_SECONDS", 0.02)
+    root = tmp_path / "R"
+    for directory in (home / ".config", tmp_path / "app/data", *(root / name for name in "abcde")):
+        directory.mkdir(parents=True)
+    (root / "f").touch()
+    (tmp_path / "hop").symlink_to(root / "a")
+
+    def relink(link, target):
+        link.unlink()
+        link.symlink_to(target)
+
+    def move_data():
+        (tmp_path / "app/data").rename(root / "e/data")
+        (tmp_path / "app/data").symlink_to(root / "e/data")
+
+    for closed, change in [
+        ("a", lambda: (home / ".ssh").symlink_to(tmp_path / "hop")),
+        ("b", lambda: relink(tmp_path / "hop", root / "b")),
+        ("c", lambda: (home / ".config/gcloud").symlink_to(root / "c")),
+        ("d", lambda: relink(home / ".config/gcloud", root / "d")),
+        ("f", lambda: os.link(root / "f", tmp_path / "app/data/history")),
+        ("e/data/new", move_data),
+    ]:
+        time.sleep(0.03)  # until the directories' times can be trusted
+        assert guard_for(tmp_path).private is guard_for(tmp_path).private
+        guard_for(tmp_path).resolve(f"r/{closed}")
+        change()
+        with pytest.raises(CallError, match="not exposed"):
+            guard_for(tmp_path).resolve(f"r/{closed}")
+    root.rename(tmp_path / "moved")
+    root.symlink_to("moved")
+    assert guard_for(tmp_path).resolve("r/a").path == str(tmp_path / "moved/a")
+
+
 async def test_own_files_are_out_of_reach_whatever_is_exposed(files, tmp_path, home):
     config = files.harness.service.locations.config_file
     dotfile = files.put("dotfiles/deskgate.toml", config.read_text())
@@ -205,7 +247,9 @@ async def test_own_files_are_out_of_reach_whatever_is_exposed(files, tmp_path, h
     await refusal(files.post("move", "r/dotfiles", to="r/elsewhere"), "denied")
     files.put("planted/deskgate/config.toml")
     await refusal(files.post("copy", "r/planted", to=str(usual.parent.parent)), "denied")
-    assert (await files.post("copy", "r", to=str(home / "copy")))["left_out"] == 2
+    await files.post("copy", "r", to=str(home / "copy"))
+    assert not (home / "copy/hard").exists()
+    assert os.listdir(home / "copy/dotfiles") == []
 
 
 async def test_a_link_cannot_be_moved_to_where_an_exposed_folder_is_looked_for(files):
@@ -237,7 +281,7 @@ async def test_the_innermost_folder_and_deny_rules_govern_what_a_walk_shows(file
     }
     await refusal(files.get("read", "r/top/closed/a"), "denied")
     await refusal(files.post("move", "r/top", to="r/moved"), "denied")
-    assert (await files.post("copy", "r/top", to="r/copy"))["left_out"] == 3
+    assert (await files.post("copy", "r/top", to="r/copy"))["left_out"]
     assert os.listdir(files.root / "copy") == ["open"]
 
 
@@ -254,12 +298,44 @@ async def test_a_parent_neither_reveals_nor_destroys_what_is_hidden(files):
     files.put("d/notes", "secret")
     files.put("d/a")
     before = snapshot(files.root)
-    for call in (files.post("move", "r/d", to="r/f"), files.post("delete", "r/d", recursive=True)):
-        assert "notes" not in (await refusal(call, "denied")).message
+    assert "notes" not in (await refusal(files.post("move", "r/d", to="r/f"), "denied")).message
     await refusal(files.post("copy", "r/d", to="r/e"), "denied")
     assert snapshot(files.root) == before
     await files.post("copy", "r/d", to="r/f")
     assert os.listdir(files.root / "f") == ["a"]
+
+
+async def test_a_delete_takes_all_but_what_is_hidden(files):
+    for name in ("a/index.js", "b/lib/index.js", "b/test/key.pem", "b/test/a.js", ".bin/a"):
+        files.put(f"node_modules/{name}")
+    result = await files.post("delete", "r/node_modules", recursive=True)
+    assert "still in r/node_modules" in result["left_out"]
+    assert "key.pem" not in repr(result)
+    assert await files.names("r/node_modules", depth=9) == ["b", "b/test"]
+    await refusal(files.post("delete", "r/node_modules", recursive=True), "denied")
+    assert (files.root / "node_modules/b/test/key.pem").read_text() == "x"
+
+
+async def test_a_move_takes_along_what_stays_hidden_in_its_folder(files):
+    await files.expose(more=f"[folders.shared]\npath = '{files.outside}'\nwrite = 'allow'")
+    files.put("old/.env", "secret")
+    files.put("old/.config/gcloud/token", "secret")
+    before = snapshot(files.root)
+    await refusal(files.post("move", "r/old", to="shared/old"), "denied")
+    await refusal(files.post("move", "r/old/.config", to="r/old/config"), "denied")
+    await files.post("move", "r/old", to="r/new")
+    assert (files.root / "new/.env").read_text() == "secret"
+    assert await files.names("r/new", depth=9) == [".config"]
+    await files.post("undo")
+    assert snapshot(files.root) == before
+
+
+async def test_a_link_by_which_a_secret_is_known_stays_where_it_is(files, home):
+    (files.root / "d").mkdir()
+    (files.root / "d/.aws").symlink_to(files.put("store/token").parent)
+    (home / ".aws").symlink_to(files.root / "d/.aws")
+    await refusal(files.post("move", "r/d", to="r/e"), "denied")
+    await refusal(files.get("read", "r/store/token"), "not_exposed")
 
 
 async def test_of_two_names_for_one_place_the_stricter_governs(files, tmp_path):
@@ -349,12 +425,3 @@ def test_windows_spellings_of_something_else_are_refused(path):
 @pytest.mark.parametrize("path", [r"C:\R\a.txt", "c:/R/../console.log", r"\\server\share\a"])
 def test_plain_windows_paths_pass(path):
     assert windows_problem(path) is None
-
-
-def test_a_scan_names_what_must_be_fenced(tmp_path):
-    for name in ("src/a.py", "src/.env", ".ssh/id_rsa", ".git/hooks/pre-commit", ".git/HEAD"):
-        (tmp_path / "R" / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "R" / name).touch()
-    found = [place for place, _ in exceptions(guard_for(tmp_path).resolve("r"))]
-    assert {place.inside for place in found if place.hidden} == {"src/.env", ".ssh"}
-    assert {place.inside for place in found if place.runs_by_itself} == {".git/hooks"}

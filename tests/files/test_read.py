@@ -87,6 +87,8 @@ async def test_encodings_are_never_guessed(files):
     files.put("b", "no mark".encode("utf-16-le"))
     await refusal(files.get("read", "r/b"), "encoding")
     assert (await files.get("read", "r/b", encoding="utf-16le"))["text"] == "no mark"
+    files.put("wide", "a mark like that of UTF-16".encode("utf-32"))
+    await refusal(files.get("read", "r/wide"), "encoding")
     files.put("c", "\u754c".encode()[:2])
     await refusal(files.get("read", "r/c"), "encoding")
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -21,6 +22,7 @@ CHANGES = [
     ("move", {"path": "r/d/b", "to": "r/q/b"}),
     ("delete", {"path": "r/a"}),
     ("delete", {"path": "r/d", "recursive": True}),
+    ("delete", {"path": "r/s", "recursive": True}),
 ]
 
 
@@ -29,6 +31,9 @@ def populate(files):
     files.put("c", "C")
     os.link(files.put("d/b", "B"), files.root / "d/hard")
     (files.root / "d/link").symlink_to("b")
+    for name in ("a", "t/.env", "t/b", "t/u/c"):
+        files.put(f"s/{name}", name)
+    (files.root / "s/t").chmod(0o700)
 
 
 @pytest.mark.parametrize(("name", "arguments"), CHANGES)
@@ -63,8 +68,11 @@ async def test_undo_goes_back_through_all_changes_after_a_restart(files, tmp_pat
 
 @pytest.mark.parametrize(
     ("number", "touched"),
-    [(0, "new/deep/a"), (1, "a"), (2, "a"), (4, "x/y/later"), (5, "p/copy/b"), (7, "c"), (9, "a")],
-)
+    [
+        (0, "new/deep/a"), (1, "a"), (2, "a"), (4, "x/y/later"), (5, "p/copy/b"), (7, "c"),
+        (9, "a"), (11, "s/t/b"),
+    ],
+)  # fmt: skip
 async def test_undo_never_overwrites_later_work(files, number, touched):
     populate(files)
     name, arguments = CHANGES[number]
@@ -73,6 +81,34 @@ async def test_undo_never_overwrites_later_work(files, number, touched):
     before = snapshot(files.root)
     await refusal(files.post("undo"), "conflict")
     assert snapshot(files.root) == before
+
+
+@pytest.mark.parametrize("removed", ["s", "s/t"])
+async def test_a_delete_is_undone_after_the_person_removed_what_it_left(files, removed):
+    populate(files)
+    before = snapshot(files.root)
+    del before[0, "s/t/.env"]
+    await files.post("delete", "r/s", recursive=True)
+    shutil.rmtree(files.root / removed)
+    await files.post("undo")
+    assert snapshot(files.root) == before
+
+
+async def test_a_redone_delete_takes_nothing_that_came_later(files):
+    populate(files)
+    await files.post("delete", "r/s", recursive=True)
+    undo = (await files.post("undo"))["change"]
+    files.put("s/later")
+    await refusal(files.post("undo", change=undo), "conflict")
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root can read everything")
+async def test_a_deleted_file_that_cannot_be_read_comes_back(files):
+    path = files.put("d/locked")
+    path.chmod(0)
+    await files.post("delete", "r/d", recursive=True)
+    await files.post("undo")
+    assert path.stat().st_size == 1
 
 
 async def test_a_change_is_undone_once_unless_it_was_redone(files):

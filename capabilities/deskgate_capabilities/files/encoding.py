@@ -18,7 +18,7 @@ class TextEncoding(NamedTuple):
     name: str
     codec: codecs.CodecInfo
     mark: bytes  # the byte-order mark that the file starts with, if any
-    stated: bool  # by the mark or the caller, rather than assumed
+    stated: bool  # by the caller, who thereby says that it is text
 
     @property
     def newline(self) -> bytes:
@@ -32,16 +32,17 @@ class TextEncoding(NamedTuple):
         `line` is the number of the first line, or 0 if that is not known.
         """
         line = line if len(self.newline) == 1 else 0
-        if not self.stated and (at := content.find(b"\0")) >= 0:
-            raise _undecodable(
-                label, "holds NUL bytes, as binary files and UTF-16 do", content, at, line
-            )
         decoder = self.codec.incrementaldecoder("strict")
         try:
-            return decoder.decode(content, final), len(content) - len(decoder.getstate()[0])
+            text = decoder.decode(content, final)
         except UnicodeDecodeError as error:
             cause = f"is not valid {self.name} ({error.reason})"
             raise _undecodable(label, cause, content, error.start, line) from None
+        # Also after a mark, because that of UTF-32 starts like that of UTF-16.
+        if not self.stated and (at := text.find("\0")) >= 0:
+            cause = "holds NUL bytes, as binary files, UTF-16 and UTF-32 do"
+            raise _undecodable(label, cause, content, len(self.encode(text[:at])), line)
+        return text, len(content) - len(decoder.getstate()[0])
 
     def encode(self, text: str) -> bytes:
         try:
@@ -65,7 +66,7 @@ def encoding_of(start: bytes, label: str | None) -> TextEncoding:
         )
     mark = next((mark for mark in _MARKS if start.startswith(mark)), b"")
     _, encoding = webencodings.decode(mark, asked)
-    return TextEncoding(encoding.name, encoding.codec_info, mark, bool(mark or label))
+    return TextEncoding(encoding.name, encoding.codec_info, mark, bool(label))
 
 
 def _undecodable(label: str, cause: str, content: bytes, at: int, first_line: int) -> CallError:

@@ -12,7 +12,7 @@ To judge what a directory holds, ask which of its names are worth a look, then l
         child = place.child(name, is_directory)
         child.hidden, child.runs_by_itself, child.decision("files.write")
 
-Every other name is just like `place` itself. `walk.exceptions` does this for a whole tree.
+Every other name is just like `place` itself.
 """
 
 import functools
@@ -21,16 +21,16 @@ import re
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 
 from deskgate.errors import CallError
 from deskgate.gate.endpoint import Context
 from deskgate.locations import Locations
 from deskgate.text import shortened, suggestion
-from deskgate_capabilities.files.links import follow, windows_problem
+from deskgate_capabilities.files.home import current_home
+from deskgate_capabilities.files.links import windows_problem
 from deskgate_capabilities.files.names import folded, folded_path, is_within, shown, unshown
+from deskgate_capabilities.files.observations import Observations
 from deskgate_capabilities.files.place import Landmarks, Place
-from deskgate_capabilities.files.private import Private
 from deskgate_capabilities.files.roots import Root
 
 __all__ = ["Guard", "Place", "not_exposed"]
@@ -41,9 +41,10 @@ LONGEST_PATH = 4096
 class Guard:
     def __init__(self, locations: Locations, context: Context) -> None:
         self.roots = [Root(name, each.path) for name, each in context.config.folders.items()]
-        self.private = Private(locations)
         self.context = context
-        self._landmarks = Landmarks(context, self.roots, self.private)
+        self._home = current_home(locations)
+        self._landmarks = Landmarks(context, self.roots, self._home)
+        self.private = self._home.private
 
     def resolve(self, given: str, *, follow_last: bool = True, directory: bool = False) -> Place:
         """Where a caller's path leads, which need not exist.
@@ -53,10 +54,9 @@ class Guard:
         """
         path = self._absolute(given)
         self._check_reachable(path, given)
-        route = follow(path, last=follow_last)
-        status = None
-        with suppress(OSError):
-            status = os.lstat(route.real)
+        seen = Observations()
+        route = seen.follow(path, last=follow_last)
+        status = seen.status(route.real)
         place = self.place_at(route.real, stat.S_ISDIR(status.st_mode) if status else directory)
         aliases = [self.place_at(alias, is_directory=True) for alias in route.aliases]
         if (
@@ -65,7 +65,7 @@ class Guard:
             or any(alias.hidden for alias in aliases)
             # So that the answer for a hidden name does not depend on whether it exists.
             or (status is None and self.place_at(route.real, not directory).hidden)
-            or self._has_other_name(route.real)
+            or self._has_other_name(route.real, seen)
         ):
             raise not_exposed(given)
         _check_online(place.roots[0])
@@ -82,9 +82,12 @@ class Guard:
         return place
 
     def is_fixed(self, place: Place) -> bool:
-        """Whether putting something else here would redirect an exposed folder or our own files."""
+        """Whether putting something else here would redirect an exposed folder or our own files,
+        or cut the link by which a secret is known.
+        """
         path = folded_path(place.path)
-        return any(is_within(fixed, path) for fixed in self.fixed_paths)
+        fixed = (*self.fixed_paths, *self._home.links_to_secrets)
+        return any(is_within(each, path) for each in fixed)
 
     @functools.cached_property
     def fixed_paths(self) -> set[str]:
@@ -133,15 +136,16 @@ class Guard:
         ):
             raise not_exposed(given)  # Windows would offer that server the person's credentials
 
-    def _has_other_name(self, real: str) -> bool:
+    def _has_other_name(self, real: str, seen: Observations) -> bool:
         """Whether the path goes through a disguise that following links does not remove."""
         for path in _upwards(real):
-            with suppress(OSError):
-                if self.private.includes(os.lstat(path)):
+            if status := seen.status(path):
+                if self.private.includes(status):
                     return True
                 # FAT and SMB answer to a short name, such as ENV~1, that they do not list.
-                parent, name = os.path.split(path)
-                if re.search(r"~\w", name) and folded(name) not in map(folded, os.listdir(parent)):
+                parent, _, name = path.rpartition(os.sep)
+                names = seen.entries(parent + os.sep) if re.search(r"~\w", name) else ()
+                if names and folded(name) not in map(folded, names):
                     return True
         return False
 

@@ -4,6 +4,7 @@ import ntpath
 import os
 import re
 import sys
+from collections.abc import Callable
 from typing import NamedTuple
 
 _MOST_LINKS = 40
@@ -17,7 +18,16 @@ class Route(NamedTuple):
     aliases: tuple[str, ...] = ()  # each link on the way, and the path as it reads through it
 
 
-def follow(path: str, *, last: bool = True) -> Route:
+def link_target(path: str) -> str | None:
+    try:
+        return os.readlink(path)
+    except OSError:
+        return None
+
+
+def follow(
+    path: str, *, last: bool = True, target_of: Callable[[str], str | None] = link_target
+) -> Route:
     """Follows the links in an absolute path that need not exist; the final one only if `last`.
 
     A loop of links stays in the result. Nothing opens a link, so using that result fails.
@@ -25,7 +35,7 @@ def follow(path: str, *, last: bool = True) -> Route:
     if sys.platform == "win32":
         path = os.path.normpath(path)
         parent, name = os.path.split(path)
-        if not last and _is_link(path):
+        if not last and link_target(path) is not None:
             real = os.path.join(os.path.realpath(parent), name)
         else:
             real = os.path.realpath(path)  # also expands short names such as PROGRA~1
@@ -38,7 +48,7 @@ def follow(path: str, *, last: bool = True) -> Route:
             real = real.rpartition("/")[0]
             continue
         here = f"{real}/{name}"
-        target = _target(here) if (rest or last) and links < _MOST_LINKS else None
+        target = target_of(here) if (rest or last) and links < _MOST_LINKS else None
         if target is None:
             real = here
             continue
@@ -71,14 +81,3 @@ def windows_problem(path: str) -> str | None:
 
 def _names_last_first(path: str) -> list[str]:
     return [name for name in reversed(path.split("/")) if name not in ("", ".")]
-
-
-def _target(path: str) -> str | None:
-    try:
-        return os.readlink(path)
-    except OSError:
-        return None
-
-
-def _is_link(path: str) -> bool:
-    return _target(path) is not None

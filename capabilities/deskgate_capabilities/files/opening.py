@@ -105,7 +105,7 @@ def open_file(place: Place) -> Iterator[io.FileIO]:
         parent_of(place.path) as (directory, name),
         directory.open(name) as file,
     ):
-        if place.landmarks.private.includes(os.fstat(file.fileno())):
+        if place.landmarks.home.private.includes(os.fstat(file.fileno())):
             raise not_exposed(place.label)
         yield file
 

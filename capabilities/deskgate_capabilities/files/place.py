@@ -3,16 +3,14 @@
 import functools
 import os
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from deskgate.config.model import Action, Decision
 from deskgate.gate.effects import Effect, Risk
 from deskgate.gate.endpoint import Context
-from deskgate_capabilities.files.links import follow
+from deskgate_capabilities.files.home import Home
 from deskgate_capabilities.files.names import folded, folded_path, shown
 from deskgate_capabilities.files.patterns import Level, compile_patterns
-from deskgate_capabilities.files.private import Private
 from deskgate_capabilities.files.roots import Root
 from deskgate_capabilities.files.sensitive import RUNS_BY_ITSELF, SECRETS
 
@@ -22,23 +20,16 @@ STRICTNESS: tuple[Decision, ...] = ("allow", "ask", "deny")
 class Landmarks:
     """The single paths, as opposed to patterns, at which the answer changes."""
 
-    def __init__(self, context: Context, roots: Sequence[Root], private: Private) -> None:
+    def __init__(self, context: Context, roots: Sequence[Root], home: Home) -> None:
         self.context = context
-        self.private = private
+        self.home = home
         self._roots: dict[str, list[tuple[str, Root]]] = {}
         for root in roots:
             real = root.route().real
             self._roots.setdefault(folded_path(real), []).append((real, root))
-        home, in_home = follow(os.path.abspath(os.path.expanduser("~"))).real, []
-        with suppress(OSError):
-            in_home = os.listdir(home)
-        self.closed = set(map(folded_path, private.paths))
-        self.secret = set(map(folded_path, SECRETS.link_targets(home, in_home)))
-        self.running = set(map(folded_path, RUNS_BY_ITSELF.link_targets(home, in_home)))
         rules = context.config.rules
         ruled = [folded_path(at) for rule in rules for at in (rule.path, rule.resolved_path) if at]
-        paths = (*self._roots, *self.closed, *self.secret, *self.running, *ruled)
-        self.names = set(map(os.path.basename, paths))
+        self.names = home.names.union(map(os.path.basename, (*self._roots, *ruled)))
 
     def roots_at(self, path: str) -> tuple[Root, ...]:
         near = self._roots.get(folded_path(path), ())
@@ -113,16 +104,10 @@ class Place:
     def child(self, name: str, is_directory: bool) -> "Place":
         """An entry of this directory. A link counts as itself, and is not a directory."""
         key = folded(name)
-        secret = self._secret or bool(self._secrets.matches(key, is_directory))
+        listed, runs, secrets, running = _built_in(self._secrets, self._running, key, is_directory)
         verdicts = [level.matches(key, is_directory) for level in self._hiding]
         revealed = bool(verdicts) and all(verdict is False for verdict in verdicts)
-        secret = secret and not revealed
-        runs = (
-            self.runs_by_itself
-            or bool(self._running.matches(key, is_directory))
-            # A link or file named .git, say, can point to a directory with hooks of its own.
-            or (not is_directory and self._running.leads_to_match(key))
-        )
+        secret = (self._secret or listed) and not revealed
         child = Place(
             self.landmarks,
             os.path.join(self.path, name),
@@ -130,11 +115,11 @@ class Place:
             self.roots,
             f"{self.inside}/{name}" if self.inside else name,
             self.hidden or secret or any(verdicts),
-            runs,
+            self.runs_by_itself or runs,
             self._closed,
             secret,
-            self._secrets.enter(key),
-            self._running.enter(key),
+            secrets,
+            running,
             tuple(level.enter(key) for level in self._hiding),
         )
         if key in self.landmarks.names:
@@ -143,14 +128,24 @@ class Place:
 
     def _apply_landmarks(self, revealed: bool = False) -> None:
         landmarks, key = self.landmarks, folded_path(self.path)
-        self._closed |= key in landmarks.closed
-        self._secret |= key in landmarks.secret and not revealed
-        self.runs_by_itself |= key in landmarks.running
+        self._closed |= key in landmarks.home.closed
+        self._secret |= key in landmarks.home.secret and not revealed
+        self.runs_by_itself |= key in landmarks.home.running
         self.hidden |= self._closed or self._secret
         if roots := landmarks.roots_at(self.path):
             folders = landmarks.context.config.folders
             self.roots, self.inside, self.hidden = roots, "", self._closed
             self._hiding = tuple(_hiding(folders[root.name].hide) for root in roots)
+
+
+@functools.lru_cache(maxsize=4096)  # every call asks about the same way to its folder
+def _built_in(
+    secrets: Level, running: Level, key: str, is_directory: bool
+) -> tuple[bool, bool, Level, Level]:
+    """Whether a name is on each of the built-in lists, and their levels below it."""
+    # A link or file named .git, say, can point to a directory with hooks of its own.
+    runs = running.matches(key, is_directory) or (not is_directory and running.leads_to_match(key))
+    return bool(secrets.matches(key, is_directory)), runs, secrets.enter(key), running.enter(key)
 
 
 @functools.lru_cache(maxsize=64)

@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import NamedTuple
 
 from deskgate.folders import PATIENCE_SECONDS
@@ -11,6 +12,8 @@ from deskgate_capabilities.files.links import Route, follow
 
 # How long a call waits for a folder that it may not even concern.
 _GLANCE_SECONDS = 0.1
+# For this long after it answered, a folder on the home's drive is looked at without a thread.
+_TRUSTED_SECONDS = 1
 
 
 class _Look(NamedTuple):
@@ -22,6 +25,7 @@ _pool = ThreadPoolExecutor(64, thread_name_prefix="deskgate-folder")
 _lock = threading.Lock()
 _looks: dict[str, _Look] = {}
 _last_routes: dict[str, Route] = {}
+_trusted_until: dict[str, float] = {}
 
 
 class Root:
@@ -30,10 +34,14 @@ class Root:
     def __init__(self, name: str, configured: str) -> None:
         self.name = name
         self.configured = configured
+        self._look: _Look | bool
+        if time.monotonic() < _trusted_until.get(configured, 0):
+            self._look = _look_at(configured)
+            return
         with _lock:
             # A dead network drive never gives its thread back, so it gets no second one.
             if configured not in _looks or _looks[configured].is_directory.done():
-                _looks[configured] = _Look(_pool.submit(_look_at, configured), time.monotonic())
+                _looks[configured] = _Look(_pool.submit(_look_warily, configured), time.monotonic())
             self._look = _looks[configured]
 
     def route(self) -> Route:
@@ -45,6 +53,8 @@ class Root:
         return self._answer(3 * PATIENCE_SECONDS)  # time for a sleeping disk to spin up
 
     def _answer(self, seconds: float) -> bool:
+        if isinstance(self._look, bool):
+            return self._look
         try:
             return self._look.is_directory.result(self._look.began + seconds - time.monotonic())
         except TimeoutError:
@@ -54,3 +64,12 @@ class Root:
 def _look_at(path: str) -> bool:
     _last_routes[path] = follow(path)
     return os.path.isdir(path)
+
+
+def _look_warily(path: str) -> bool:
+    is_directory = _look_at(path)
+    # No call gets far if the home's drive hangs, so nothing is lost by waiting for that one.
+    with suppress(OSError):
+        if os.stat(path).st_dev == os.stat(os.path.expanduser("~")).st_dev:
+            _trusted_until[path] = time.monotonic() + _TRUSTED_SECONDS
+    return is_directory

@@ -7,7 +7,8 @@ for a directory holds for everything in it.
 import os
 from collections.abc import Iterator
 
-from deskgate_capabilities.files.links import follow
+from deskgate_capabilities.files.links import Route
+from deskgate_capabilities.files.observations import Observations
 from deskgate_capabilities.files.patterns import Level, compile_patterns
 
 SCRATCH_PREFIX = ".deskgate-scratch-"
@@ -102,20 +103,21 @@ _RUNS_BY_ITSELF = (
 class SensitiveList:
     def __init__(self, patterns: tuple[str, ...]) -> None:
         self.level: Level = compile_patterns(map(_at_any_depth, patterns), fold=True)
-        self._in_home: dict[str, list[str]] = {}
+        self._by_directory: dict[str, set[str]] = {"": set()}  # home first, as it vouches for most
         for pattern in patterns:
-            if "*" not in pattern:
-                self._in_home.setdefault(pattern.partition("/")[0], []).append(pattern)
+            if "*" not in pattern and pattern[0] not in "!/":
+                directory, _, name = pattern.rpartition("/")
+                self._by_directory.setdefault(directory, set()).add(name)
 
-    def link_targets(self, home: str, names_in_home: list[str]) -> Iterator[str]:
+    def links_in(self, home: str, seen: Observations) -> Iterator[Route]:
         """Where the listed entries of the home folder lead, as dotfile managers link them away."""
-        for name in self._in_home.keys() & names_in_home:
-            for pattern in self._in_home[name]:
-                path = os.path.join(home, pattern)
-                if os.path.exists(path) or os.path.islink(path):
-                    route = follow(path)
-                    if route.aliases:
-                        yield route.real
+        for inside, names in self._by_directory.items():
+            directory = os.path.join(home, inside)
+            way = seen.follow(directory)
+            # Behind a link, even what is still missing is going to have another name.
+            for name in names if way.aliases else names.intersection(seen.entries(way.real)):
+                if (route := seen.follow(os.path.join(directory, name))).aliases:
+                    yield route
 
 
 def _at_any_depth(pattern: str) -> str:

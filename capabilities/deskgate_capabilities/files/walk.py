@@ -64,26 +64,7 @@ def readable_tree(start: Place, skipped: Skipped) -> Iterator[Visit]:
         yield visit
 
 
-def exceptions(start: Place) -> Iterator[tuple[Place, Kind]]:
-    """Every entry below `start` that may differ from its directory, for those who must fence it.
-
-    Ask each for `hidden`, `runs_by_itself` and `decision`. Hidden directories are not entered. One
-    that cannot be listed is given as hidden, since nobody knows what it holds.
-    """
-    unlisted: list[Place] = []
-    for visit in _tree(start, Skipped(), unlisted):
-        for name in visit.place.notable(visit.entries):
-            kind = visit.entries[name]
-            child = visit.place.child(name, kind == "directory")
-            if child.hidden:
-                del visit.entries[name]
-            yield child, kind
-    for place in unlisted:
-        place.hidden = True
-        yield place, "directory"
-
-
-def _tree(start: Place, skipped: Skipped, unlisted: list[Place] | None = None) -> Iterator[Visit]:
+def _tree(start: Place, skipped: Skipped) -> Iterator[Visit]:
     def below(visit: Visit) -> Iterator[Visit]:
         yield visit
         for name in sorted(name for name, kind in visit.entries.items() if kind == "directory"):
@@ -102,8 +83,6 @@ def _tree(start: Place, skipped: Skipped, unlisted: list[Place] | None = None) -
                     pass
                 cause = "unreadable"
             skipped.add(cause, path)
-            if unlisted is not None:
-                unlisted.append(place)
 
     with Directory(start.path) as directory:
         yield from below(Visit(directory, start, "", 1, directory.entries()))
@@ -111,4 +90,4 @@ def _tree(start: Place, skipped: Skipped, unlisted: list[Place] | None = None) -
 
 def _is_private(directory: Directory, place: Place) -> bool:
     status = os.stat(directory.path if directory.descriptor is None else directory.descriptor)
-    return place.landmarks.private.includes(status)
+    return place.landmarks.home.private.includes(status)

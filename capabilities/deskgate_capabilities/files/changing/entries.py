@@ -13,7 +13,7 @@ from deskgate_capabilities.files.changing.draft import Draft, Work
 from deskgate_capabilities.files.changing.survey import Survey
 from deskgate_capabilities.files.guard import Place
 from deskgate_capabilities.files.lookalike import lookalikes
-from deskgate_capabilities.files.names import is_within
+from deskgate_capabilities.files.names import is_within, shown
 from deskgate_capabilities.files.system import kind_of
 from deskgate_capabilities.files.undo import trees
 from deskgate_capabilities.files.undo.moving import is_respelling
@@ -59,11 +59,22 @@ def work_out_delete(draft: Draft, arguments: DeleteArguments) -> Work:
         advice = f" A name like it does: {visible(near[0])}" if near else ""
         raise CallError("not_found", f"{place.label} does not exist.{advice}", candidates=near)
     survey = survey_removal(draft, place)
-    if len(survey.included) > 1 and not arguments.recursive:
+    if not survey.included:
+        raise CallError(
+            "denied",
+            f"All that {place.label} holds is hidden or protected. Only the person can delete it.",
+        )
+    if any(survey.included) and not arguments.recursive:
         raise CallError(
             "invalid", f"{place.label} is not empty. Pass `recursive` to delete it all."
         )
-    return Work([Step(kind="remove", path=place.path)], lambda: survey.preview("Deletes"))
+    if survey.left_out:
+        draft.fields["left_out"] = (
+            f"What is hidden or protected is still in {place.label}, with the directories that "
+            "hold it. Only the person can delete that. All the rest is gone."
+        )
+    step = Step(kind="remove", path=place.path, parts=survey.parts)
+    return Work([step], lambda: survey.preview("Deletes"))
 
 
 def work_out_move(draft: Draft, arguments: TransferArguments) -> Work:
@@ -78,7 +89,7 @@ def work_out_move(draft: Draft, arguments: TransferArguments) -> Work:
     if replaced:
         heading = f"Replaces {to.label} ({survey_removal(draft, to)}) with"
         steps.insert(0, Step(kind="remove", path=to.path))
-    return Work(steps, lambda: survey.preview(heading))
+    return Work(steps, lambda: _with_content(survey.preview(heading), source, to))
 
 
 def work_out_copy(draft: Draft, arguments: TransferArguments) -> Work:
@@ -93,7 +104,7 @@ def work_out_copy(draft: Draft, arguments: TransferArguments) -> Work:
     if not survey.included:
         raise CallError("invalid", f"{source.label} is a pipe, socket or device.")
     if survey.left_out:
-        draft.fields["left_out"] = survey.left_out
+        draft.fields["left_out"] = "What is hidden or protected, or is a pipe, socket or device."
     if replaced:
         check_rewritable(to, replaced)
         draft.keep(to, replaced.st_size)
@@ -104,7 +115,7 @@ def work_out_copy(draft: Draft, arguments: TransferArguments) -> Work:
         )
     return Work(
         [Step(kind="add", path=to.path)],
-        lambda: survey.preview("Copies"),
+        lambda: _with_content(survey.preview("Copies"), source, to),
         Material(build=lambda path: trees.copy_tree(source.path, path, survey.included)),
     )
 
@@ -120,6 +131,17 @@ def survey_move(draft: Draft, source: Place, to: Place) -> Survey:
     draft.check_not_fixed(source)
     draft.check_not_fixed(to)
     return Survey(draft, source.path, source, to)
+
+
+def _with_content(preview: Preview, source: Place, to: Place) -> Preview:
+    """A size says too little about a file that is going to run by itself."""
+    if source.is_directory or not to.runs_by_itself:
+        return preview
+    if os.path.islink(source.path):
+        content = Preview("text", f"A link to {visible(shown(os.readlink(source.path)))}")
+    else:
+        content = content_preview(to, (), trees.content_of(source.path))
+    return Preview(content.kind, f"{preview.text}\n\n{content.text}")
 
 
 def _check_ends(

@@ -15,7 +15,7 @@ from deskgate_capabilities.files.changing.nearest import nearest
 LARGEST_TEXT_BYTES = 64 * 1024 * 1024
 MOST_REPLACEMENTS = 250_000
 _MOST_LINES_NAMED = 20
-_ENDING = re.compile(r"\r\n?|\n")
+_ENDING = re.compile(r"\r?\n")
 
 
 class Edit(Arguments, frozen=True, kw_only=True):
@@ -30,11 +30,11 @@ def apply_edit(text: str, edit: Edit, name: str) -> str:
     Callers write "\\n" whatever the file uses, so that matches any line ending. An `old` that
     spells out a carriage return is taken to the letter where it can be.
     """
-    literal = "\r" not in text or ("\r" in edit.old and edit.old in text)
-    if literal and ("\r" in text or "\r\n" not in edit.old):
-        plain, old, new = text, edit.old, edit.new
-    else:
-        plain, old, new = _plain(text), _plain(edit.old), _plain(edit.new)
+    spelled_out = "\r" in edit.old and edit.old in text
+    ending = "\n" if spelled_out else _ending_in(text)
+    plain, old, new = text, edit.old, edit.new
+    if ending != "\n" or ("\r\n" in old and not spelled_out):
+        plain, old, new = (_plain(each, ending) for each in (text, old, new))
     starts = _occurrences(plain, old, edit.all, name)
     count = plain.count(old) if edit.all else 1
     if count > MOST_REPLACEMENTS:
@@ -42,16 +42,28 @@ def apply_edit(text: str, edit: Edit, name: str) -> str:
     if len(text) + count * (len(new) - len(old)) > LARGEST_TEXT_BYTES:
         limit = byte_size(LARGEST_TEXT_BYTES)
         raise CallError("too_large", f"{name} would make the file larger than {limit}.")
-    if literal and not edit.all:
+    if ending == "\r\n":
+        return _replace_keeping_endings(text, starts, old, new)
+    if edit.all:
+        edited = plain.replace(old, new)
+    else:  # quicker than searching again
         start = next(starts)
-        return "".join((text[:start], new, text[start + len(old) :]))
-    if literal:
-        return text.replace(old, new)
-    return _replace_keeping_endings(text, starts, old, new)
+        edited = "".join((plain[:start], new, plain[start + len(old) :]))
+    return edited.replace("\n", "\r") if ending == "\r" else edited
 
 
-def _plain(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def _ending_in(text: str) -> str:
+    """Among newlines a carriage return by itself is content, as in the log of a progress bar."""
+    if "\r" not in text:
+        return "\n"
+    if "\n" not in text:
+        return "\r"
+    return "\r\n" if "\r\n" in text else "\n"
+
+
+def _plain(text: str, ending: str) -> str:
+    plain = text.replace("\r\n", "\n")
+    return plain.replace("\r", "\n") if ending == "\r" else plain
 
 
 def _occurrences(text: str, old: str, every: bool, name: str) -> Iterator[int]:
@@ -91,7 +103,7 @@ def _replace_keeping_endings(text: str, starts: Iterator[int], old: str, new: st
     pairs = list(itertools.accumulate(len(part) + 1 for part in text.split("\r\n")[:-1]))
     parts, copied = [], 0
     ending, ending_at = "\n", -1
-    last_ending = _ENDING.findall(text[: max(text.rfind("\n"), text.rfind("\r")) + 1][-2:])[-1]
+    last_ending = _ENDING.findall(text[: text.rfind("\n") + 1][-2:])[-1]
     for match in starts:
         start, end = (
             at + bisect.bisect(pairs, at) for at in (match + head, match + len(old) - tail)

@@ -14,11 +14,11 @@ from deskgate_capabilities.files.changing.entries import survey_move, survey_rem
 from deskgate_capabilities.files.changing.survey import Survey
 from deskgate_capabilities.files.guard import Place
 from deskgate_capabilities.files.names import folded_path, shown
-from deskgate_capabilities.files.opening import explaining
+from deskgate_capabilities.files.opening import explaining, status_of
 from deskgate_capabilities.files.undo.fingerprints import fingerprint
 from deskgate_capabilities.files.undo.moving import is_respelling
 from deskgate_capabilities.files.undo.record import Change, Material, Step
-from deskgate_capabilities.files.undo.trees import content_of
+from deskgate_capabilities.files.undo.trees import content_of, holders_of
 
 _THE_PERSON = "cli"
 
@@ -100,11 +100,13 @@ def _reverse(
     place = places[step.path]
     status = draft.status(place)
     if step.kind == "remove":
-        if status and place.path not in vacated:
+        parts = _parts_to_restore(step, place) if status else []
+        if status and not parts and place.path not in vacated:
             raise _later_work(place, "exists again")
         draft.check_not_fixed(place)
         restored = Survey(draft, kept, None, place)
-        return Step(kind="add", origin=kept, path=place.path), lambda: restored.preview("Restores")
+        back = Step(kind="add", origin=kept, path=place.path, parts=parts)
+        return back, lambda: restored.preview("Restores")
     if status is None:
         raise _later_work(place, "is gone")
     if step.kind == "move":
@@ -116,17 +118,31 @@ def _reverse(
         moved = survey_move(draft, place, origin)
         back = Step(kind="move", origin=place.path, path=origin.path)
         return back, lambda: moved.preview(f"Moves back to {origin.label}")
-    if fingerprint(place.path, step.offset) != step.fingerprint:
+    if fingerprint(place.path, step.offset, step.parts) != step.fingerprint:
         raise _later_work(place, "has changed since")
     if step.kind == "add":
         removed = survey_removal(draft, place)
-        return Step(kind="remove", path=place.path), lambda: removed.preview("Deletes")
+        if removed.parts != step.parts or not removed.included:
+            raise _later_work(place, "holds more than it did, or something that is now hidden")
+        back = Step(kind="remove", path=place.path, parts=step.parts)
+        return back, lambda: removed.preview("Deletes")
     check_rewritable(place, status)
     draft.keep(place, status.st_size - step.offset)
     return (
         Step(kind="rewrite", path=place.path, offset=step.offset),
         lambda: content_preview(place, content_of(place.path, step.offset), content_of(kept)),
     )
+
+
+def _parts_to_restore(removal: Step, place: Place) -> list[str]:
+    """Where a directory that stayed has gone since, its copy comes back with the parts in it."""
+    parts = set()
+    for part in removal.parts:
+        missing = (each for each in (*holders_of(part), part) if not status_of(place.path + each))
+        if (first := next(missing, None)) is None:
+            raise _later_work(place, f"holds {shown(part[1:])} again")
+        parts.add(first)
+    return sorted(parts)
 
 
 def _is_directory(path: str) -> bool:

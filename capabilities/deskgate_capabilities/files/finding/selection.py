@@ -58,7 +58,7 @@ def select(
             names = {name for name in names if level.matches(name, entries[name] == "directory")}
         yield visit, sorted(names)
         for name in [name for name, kind in entries.items() if kind == "directory"]:
-            if (below := level.enter(name)).is_empty:
+            if (below := level.enter(name)).is_empty or level.matches(name, True) is False:
                 del entries[name]
             else:
                 inherited[f"{visit.prefix}{name}/"] = below, _entered(ignoring, name)

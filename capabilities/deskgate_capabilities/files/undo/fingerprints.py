@@ -2,9 +2,9 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from deskgate_capabilities.files.opening import Directory, chunks_of, parent_of
+from deskgate_capabilities.files.opening import Directory, chunks_of, parent_of, status_of
 from deskgate_capabilities.files.system import kind_of
 
 
@@ -28,7 +28,11 @@ class Fingerprinting:
         return f"file {self._size} {self._digest.hexdigest()}"
 
 
-def fingerprint(path: str, offset: int = 0) -> str:
+def fingerprint(path: str, offset: int = 0, parts: Sequence[str] = ()) -> str:
+    """With `parts`, of those entries below `path` alone."""
+    if parts:
+        found = [fingerprint(path + part) if status_of(path + part) else "" for part in parts]
+        return f"parts {hashlib.sha256(repr(found).encode()).hexdigest()}"
     with parent_of(path) as (directory, name):
         return _of_entry(directory, name, offset)
 
@@ -37,10 +41,12 @@ def _of_entry(directory: Directory, name: str, offset: int = 0) -> str:
     status = os.lstat(directory.at(name), dir_fd=directory.descriptor)
     kind, digest = kind_of(status), hashlib.sha256()
     if kind == "file":
-        with directory.open(name) as file:
-            return Fingerprinting(
-                chunks_of(file, offset), min(offset, status.st_size)
-            ).fingerprint()
+        try:
+            with directory.open(name) as file:
+                content = Fingerprinting(chunks_of(file, offset), min(offset, status.st_size))
+                return content.fingerprint()
+        except PermissionError:  # it could be deleted all the same, so it must be able to return
+            return f"unreadable {status.st_size} {status.st_mtime_ns}"
     if kind == "link":
         digest.update(os.fsencode(directory.link_target(name)))
     elif kind == "directory":

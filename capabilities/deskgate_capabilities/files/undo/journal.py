@@ -47,11 +47,7 @@ class Journal:
                 database.executemany(
                     "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE "
                     "SET state = excluded.state, size = excluded.size, record = excluded.record",
-                    # The standard library's JSON can hold a name that is not valid Unicode.
-                    [
-                        (each.id, each.state, each.time, each.size, json.dumps(_plain(each)))
-                        for each in changes
-                    ],
+                    map(_row, changes),
                 )
 
     def forget(self, change: Change) -> None:
@@ -75,7 +71,8 @@ class Journal:
         return next(iter(self._select("state = 'done' ORDER BY time LIMIT 1")), None)
 
     def unfinished(self) -> list[Change]:
-        return self._select("state IN ('preparing', 'ready', 'expired') ORDER BY number DESC")
+        states = "'preparing', 'ready', 'made', 'expired'"
+        return self._select(f"state IN ({states}) ORDER BY number DESC")
 
     def total_size(self) -> int:
         with self._database() as database:
@@ -117,5 +114,7 @@ class Journal:
         return connection
 
 
-def _plain(change: Change) -> Any:
-    return msgspec.to_builtins(change)
+def _row(change: Change) -> tuple[str, str, float, int, str]:
+    # The standard library's JSON can hold a name that is not valid Unicode.
+    record = json.dumps(msgspec.to_builtins(change))
+    return change.id, change.state, change.time, change.size, record

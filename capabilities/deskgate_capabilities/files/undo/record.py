@@ -9,8 +9,8 @@ from typing import Literal
 import msgspec
 
 # preparing: nothing of the person's has changed. ready: the steps are being taken.
-# expired: its kept data is being removed.
-State = Literal["preparing", "ready", "done", "expired"]
+# made: what was too large to keep is being removed. expired: its kept data is being removed.
+State = Literal["preparing", "ready", "made", "done", "expired"]
 
 
 class Step(msgspec.Struct, kw_only=True, omit_defaults=True):
@@ -19,6 +19,8 @@ class Step(msgspec.Struct, kw_only=True, omit_defaults=True):
     kind: Literal["add", "remove", "move", "rewrite"]
     path: str
     origin: str = ""  # where a moved entry comes from, or a kept one that is added back
+    # The entries below `path` to remove or add, each starting with "/", if not the whole of it.
+    parts: list[str] = []
     offset: int = 0  # a rewrite replaces the bytes from here on
     in_place: bool = False  # a rewrite that could not be a rename
     fingerprint: str = ""  # of what an add or a rewrite left, which tells undo of later work

@@ -14,7 +14,7 @@ from deskgate.locations import Locations
 from deskgate_capabilities.files.undo import trees
 from deskgate_capabilities.files.undo.journal import Journal
 from deskgate_capabilities.files.undo.locks import PathLocks, overlap
-from deskgate_capabilities.files.undo.record import Change, Material
+from deskgate_capabilities.files.undo.record import Change, Material, State
 from deskgate_capabilities.files.undo.transaction import Transaction
 
 log = logging.getLogger(__name__)
@@ -77,12 +77,11 @@ class UndoStore:
             self.journal.save(change)
             try:
                 transaction.prepare(material)
-                self.journal.save(replace(change, state="ready"), durably=True)
-                change.state = "ready"
+                self._advance(change, "ready")
                 transaction.commit(material)
             except Exception as error:
                 self._resolve(change, made=False if isinstance(error, CallError) else None)
-                if change.state != "done":
+                if change.state not in ("made", "done"):
                     raise
             else:
                 self._resolve(change, made=True)
@@ -107,20 +106,25 @@ class UndoStore:
                 self._drop(change)
                 return
             if made is None:
-                made = change.state == "ready" and transaction.settle()
-            if made:
+                made = change.state == "made" or (change.state == "ready" and transaction.settle())
+            if made and change.undoable:
                 self._note_done(change)
             elif change.state == "ready":
-                # What is tidied away next is the evidence that the change was not made.
-                self.journal.save(replace(change, state="preparing"), durably=True)
-                change.state = "preparing"
+                # What is tidied away next is the evidence of whether the change was made.
+                self._advance(change, "made" if made else "preparing")
             transaction.tidy(made=made)
             if not made:
                 self.journal.forget(change)
+            elif change.state == "made":
+                self._note_done(change)
         except (OSError, CallError) as error:
             log.warning("Change %s is left to a later recovery: %s", change.id, error)
             if change.state != "done":
                 self._interrupted.append(change)
+
+    def _advance(self, change: Change, state: State) -> None:
+        self.journal.save(replace(change, state=state), durably=True)
+        change.state = state
 
     def _note_done(self, change: Change) -> None:
         with self._accounts:

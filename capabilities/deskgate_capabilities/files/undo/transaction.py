@@ -1,6 +1,7 @@
 """Takes a change's steps, and puts things right when that is cut short."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 
 from deskgate_capabilities.files.opening import Directory, status_of
@@ -24,31 +25,34 @@ class Transaction:
         for step in self._change.steps:
             if step.kind == "rewrite":
                 self._rewrite(step).prepare(material, keep=self._change.undoable)
-                with Directory(self._kept_folder) as folder:
-                    folder.sync()
+                self._sync_kept_folder()
+            elif step.kind == "remove" and step.parts:
+                # The parts keep their places in a copy of the directories that stay.
+                holders = {above for part in step.parts for above in trees.holders_of(part)}
+                trees.copy_tree(*self._ends(step), only=holders)
+                self._sync_kept_folder()
             elif step.kind == "add":
                 source, _ = self._ends(step)
                 if material.build:
                     material.build(source)
-                step.fingerprint = fingerprint(source)
+                step.fingerprint = fingerprint(source, parts=step.parts)
 
     def commit(self, material: Material) -> None:
         for step in self._change.steps:
             if step.kind == "rewrite":
                 self._rewrite(step).commit(material)
-            else:
-                moving.move(*self._ends(step), self._change.id)
+        for source, to in self._moves():
+            moving.move(source, to, self._change.id)
 
     def settle(self) -> bool:
         """Leaves an interrupted commit made in full or not at all. Returns whether it is made."""
         for path in self._change.paths:
             os.stat(os.path.dirname(path))  # on an unplugged drive everything would look moved
-        *earlier, last = self._change.steps
-        if last.kind == "rewrite":
-            return self._rewrite(last).settle()
-        made = moving.settle(*self._ends(last), self._change.id)
-        for step in earlier:
-            source, to = self._ends(step)
+        if (step := self._change.steps[-1]).kind == "rewrite":
+            return self._rewrite(step).settle()
+        *earlier, last = self._moves()
+        made = moving.settle(*last, self._change.id)
+        for source, to in earlier:
             moving.settle(to, source, self._change.id)  # a rollback that was itself cut short
             moving.settle(source, to, self._change.id)
             if not made and status_of(to):
@@ -65,6 +69,17 @@ class Transaction:
             trees.remove_tree(self._kept)
         if not made:
             trees.remove_if_empty(change.parents)
+
+    def _moves(self) -> Iterator[tuple[str, str]]:
+        """Every step but a rewrite comes down to moving entries."""
+        for step in self._change.steps:
+            if step.kind != "rewrite":
+                source, to = self._ends(step)
+                yield from ((source + part, to + part) for part in step.parts or [""])
+
+    def _sync_kept_folder(self) -> None:
+        with Directory(self._kept_folder) as folder:
+            folder.sync()
 
     def _ends(self, step: Step) -> tuple[str, str]:
         if step.kind == "remove":

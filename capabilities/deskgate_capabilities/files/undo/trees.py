@@ -50,13 +50,18 @@ def copy_tree(source: str, to: str, only: Container[str] | None = None) -> None:
             system.sync_drive(target.descriptor)
 
 
+def holders_of(inside: str) -> list[str]:
+    """The directories on the way to "/a/b", outermost first: "" and "/a"."""
+    return [inside[:at] for at, character in enumerate(inside) if character == "/"]
+
+
 def remove_tree(path: str) -> None:
     with suppress(FileNotFoundError), parent_of(path) as (directory, name):
         _remove(directory, name)
 
 
 def remove_if_empty(directories: list[str]) -> None:
-    """Innermost first, up to the first that holds something."""
+    """`directories` are listed outermost first."""
     for path in reversed(directories):
         with suppress(OSError), parent_of(path) as (directory, name):
             os.rmdir(directory.at(name), dir_fd=directory.descriptor)
