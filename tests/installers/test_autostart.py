@@ -159,6 +159,12 @@ def test_the_app_starts_although_its_entry_cannot_be_read(home):
         assert "Is a directory" in app.run("autostart", "on").stderr
 
 
+def test_the_app_starts_with_no_output_streams(home):
+    with App(home) as app:
+        app.start("--at-login", preexec_fn=lambda: os.closerange(1, 3))
+        assert app.call("GET", "/desktop/info")["ok"]
+
+
 def test_a_login_start_leaves_the_window_of_a_running_app_closed(home):
     with Desktop(home) as desktop, App(home, desktop.env) as app:
         desktop.start_tray()

@@ -100,7 +100,9 @@ def program_of_run_command(line: str) -> str | None:
 def _launchable(command: Sequence[str]) -> Sequence[str]:
     """GLib and systemd take these characters in an argument, but not in the program's path."""
     if re.search(r"""[%$"'\\=]""", command[0]):
-        return ["/bin/sh", "-c", 'exec "$@"', "sh", *command]
+        # env alone would read a path with "=" as a variable. A shell would need "$@", which
+        # systemd garbles when it runs desktop entries.
+        return ["/usr/bin/env", "nice", "-n0", *command]
     return command
 
 

@@ -18,6 +18,9 @@ _DECISIONS = ("allow", "ask", "deny")
 
 
 def main() -> None:
+    # Started with no console, as at login on Windows, Python has no streams at all.
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
