@@ -19,6 +19,7 @@ from deskgate.gate.approvals import Prompt
 from deskgate.history.record import CallRecord
 from deskgate.service import Service
 from deskgate.status import Status
+from deskgate_ui.collector import keep_collections_short
 from deskgate_ui.runner import Frontend, Runner
 
 log = logging.getLogger(__name__)
@@ -66,6 +67,7 @@ class Bridge(QObject):
         self._stop_following: Callable[[], None] | None = None
 
     def start(self, frontend: Frontend) -> None:
+        keep_collections_short()
         self._service = self._runner.start(frontend)
         self.status = self._runner.call(self._listen).result()
 

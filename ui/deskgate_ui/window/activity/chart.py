@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QEvent, QRectF, Qt, QTimer
-from PySide6.QtGui import QHelpEvent, QHideEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QHelpEvent, QHideEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from deskgate.history.filters import Filter
@@ -49,6 +49,9 @@ class Chart(QWidget):
         self._is_stale = True
         if not self._rest.isActive():
             self._after_rest()
+
+    def showEvent(self, _: QShowEvent) -> None:
+        self._count()
 
     def hideEvent(self, _: QHideEvent) -> None:
         self._query.cancel()

@@ -40,7 +40,7 @@ class ActivityPage(QStackedWidget):
         self.show_newest = button(tr("Show the &newest calls"), self._catch_up)
         self.calls = CallList()
         self.feed = Feed(bridge, self.calls)
-        self.clear_filters = button(tr("C&lear the filters"), self.filters.clear)
+        self.clear_filters = button(tr("Cle&ar the filters"), self.filters.clear)
         self.detail = CallDetail(bridge)
         self.jobs = JobsPane(bridge)
         self.empty = EmptyState(
