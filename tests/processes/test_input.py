@@ -15,20 +15,28 @@ from tests.support.gate import refusal
 async def test_a_repl_answers(agent, unconfined, argv, prompt, line):
     job = await agent.run(*argv, pty=True, wait_seconds=0, unconfined=unconfined)
     assert "job control" not in await agent.read_until(job, prompt)
-    answer = await agent.input(job, line)
-    assert "\n42\n" in answer["text"] and "exit_code" not in answer
-    assert "\x1b" not in answer["text"] and "\r" not in answer["text"]
+    text = await agent.read_until(await agent.input(job, line), "\n42\n")
+    assert "\x1b" not in text and "\r" not in text
     await agent.input(job, close=True)
     assert (await agent.output(job))["exit_code"] == 0
+
+
+@pytest.mark.parametrize("typed", ["a\n", "\x03"], ids=["a line", "ctrl-c"])
+async def test_the_terminals_echo_is_not_taken_for_an_answer(agent, typed):
+    asking = "bash -c \"printf 'ready> '; read\""
+    line = f"trap : INT; {asking}; sleep 0.4; printf 'done> '; read"
+    job = await agent.shell(line, pty=True, wait_seconds=0)
+    await agent.read_until(job, "ready> ")
+    assert (await agent.input(job, typed))["text"].endswith("done> ")
 
 
 async def test_ctrl_c_interrupts_the_program_and_not_the_job(agent, unconfined):
     job = await agent.run("python3", "-q", pty=True, wait_seconds=0, unconfined=unconfined)
     await agent.read_until(job, ">>> ")
-    line = "print('a' * 3); __import__('time').sleep(60)\n"
+    line = "print('a' * 3); any(map(__import__('time').sleep, [0.05] * 1000))\n"
     await agent.read_until(await agent.input(job, line, wait_seconds=0), "aaa")
-    assert "KeyboardInterrupt" in (await agent.input(job, "\x03"))["text"]
-    assert "\n2\n" in (await agent.input(job, "1 + 1\n"))["text"]
+    await agent.read_until(await agent.input(job, "\x03"), "KeyboardInterrupt\n>>> ")
+    assert "\n2\n" in await agent.read_until(await agent.input(job, "1 + 1\n"), ">>> ")
 
 
 async def test_control_codes_are_removed_only_from_a_terminal(agent):

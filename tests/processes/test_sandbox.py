@@ -1,15 +1,17 @@
 import asyncio
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import uuid
 import venv
 
+import psutil
 import pytest
 
 from deskgate.locations import Locations
-from deskgate_capabilities.processes import abstract_sockets, fences
+from deskgate_capabilities.processes import abstract_sockets, bubblewrap, fences, mounts
 from tests.support.gate import refusal
 from tests.support.waiting import eventually
 
@@ -135,6 +137,96 @@ async def test_what_runs_by_itself_cannot_be_changed_or_swapped(agent):
     await fails(agent, "touch .git/hooks/post-commit")
 
 
+async def test_a_link_that_runs_by_itself_and_all_that_it_leads_to_stay_as_they_are(agent):
+    write(agent.folder, {".git/HEAD": "", "tools/lint": "mine", "real/mcp": "mine", "hooks/a": ""})
+    links = {
+        ".git/hooks": "../hooks",
+        "hooks/pre-commit": "../tools/lint",
+        ".mcp.json": "via/mcp",
+        "via": "real",
+        ".bashrc": "/outside/bashrc",
+    }
+    for link, target in links.items():
+        (agent.folder / link).symlink_to(target)
+    for path in (*links, "tools/lint", "real/mcp", "tools", "real", "hooks", ".git"):
+        await fails(agent, f"ln -sfT new {path} || mv {path} moved || rm -d {path}")
+    await fails(agent, "echo > .mcp.json || echo > .git/hooks/pre-commit || touch .git/hooks/b")
+    assert {link: os.readlink(agent.folder / link) for link in links} == links
+    result = await agent.shell("touch .git/index tools/b && cat .mcp.json .git/hooks/pre-commit")
+    assert result["text"] == "minemine"
+
+
+async def test_a_command_that_starts_below_a_fence_is_held_by_it(agent):
+    write(agent.folder, {".husky/_/hook": "mine"})
+    await fails(agent, "echo > hook || echo > /proc/1/cwd/hook", cwd="work/.husky/_")
+    assert (agent.folder / ".husky/_/hook").read_text() == "mine"
+
+
+async def test_the_callers_environment_applies_only_once_the_fences_stand(agent, monkeypatch):
+    put_up, before = mounts.Mounts.put_up, []
+
+    def look_first(self, *arguments):
+        first = psutil.Process(self.first_process())
+        before.extend(name for each in (first, *first.children()) for name in each.environ())
+        put_up(self, *arguments)
+
+    monkeypatch.setattr(mounts.Mounts, "put_up", look_first)
+    value = "it's \\ $HOME\n`a`"
+    assert (await agent.run("printenv", "MINE", env={"MINE": value}))["text"] == f"{value}\n"
+    assert set(before) == {"PWD"}
+
+
+async def test_a_command_cannot_make_a_user_namespace(agent):
+    assert "unshare" in (await fails(agent, "unshare --user true"))["text"]
+
+
+@pytest.mark.parametrize("swapped", ["the folder", "a directory in it"])
+async def test_nothing_runs_if_a_link_appears_during_the_start(
+    agent, tmp_path, monkeypatch, swapped
+):
+    write(tmp_path, {"work/a/.env": "hunter2", "outside/.env": ""})
+    await agent.run("true")
+    path = agent.folder if swapped == "the folder" else agent.folder / "a"
+    owner, step = (mounts.Mounts, "bind") if swapped == "the folder" else (bubblewrap, "fences_for")
+    original = getattr(owner, step)
+
+    def then_swap(*arguments, **options):
+        result = original(*arguments, **options)
+        if step == "fences_for" or arguments[1] == str(path):
+            path.rename(path.with_name("moved"))
+            path.symlink_to(tmp_path / "outside")
+        return result
+
+    monkeypatch.setattr(owner, step, then_swap)
+    await refusal(agent.run("touch", "ran"), "failed")
+    assert not list(tmp_path.rglob("ran"))
+
+
+async def test_commands_work_again_after_the_mounter_was_killed(agent):
+    await agent.run("true")
+    mounts._mounter._process.kill()
+    mounts._mounter._process.wait()
+    write(agent.folder, {".env": "hunter2"})
+    assert "Permission denied" in (await fails(agent, "cat .env"))["text"]
+
+
+async def test_thousands_of_hidden_and_protected_files_are_all_fenced(agent):
+    for name in ("test/a.pem", ".vscode/tasks.json"):
+        write(agent.folder, {f"vendor/{number}/{name}": "hunter2" for number in range(1200)})
+    line = "cat vendor/*/test/a.pem 2>&1 | grep -c denied; rm vendor/*/.vscode/* 2>&1 | wc -l"
+    assert (await agent.shell(line, wait_seconds=60))["text"] == "1200\n1200\n"
+
+
+async def test_the_hooks_that_packages_came_with_do_not_stop_a_reinstall(agent):
+    packages = "node_modules/a/.husky/pre-commit", "env/site-packages/b/.vscode/tasks.json"
+    write(agent.folder, dict.fromkeys([*packages, "env/site-packages/start.pth"], ""))
+    result = await agent.shell(
+        "rm -r node_modules env/site-packages/b && mkdir -p node_modules/c/.husky"
+    )
+    assert result["exit_code"] == 0 and "notice" not in result
+    await fails(agent, "echo > env/site-packages/start.pth")
+
+
 async def test_other_renames_work_beside_what_is_held_in_place(agent):
     write(agent.folder, {"app/.env": "hunter2", "app/a": ""})
     result = await agent.run("python3", "-c", "import os; os.rename('app/a', 'b')")
@@ -142,10 +234,10 @@ async def test_other_renames_work_beside_what_is_held_in_place(agent):
 
 
 async def test_new_files_that_run_by_themselves_are_reported(agent):
-    write(agent.folder, {".vscode/tasks.json": "", "a": "", "b": ""})
+    write(agent.folder, {".vscode/tasks.json": ""})
     (agent.folder / ".mcp.json").symlink_to("a")
     assert "notice" not in await agent.run("touch", "plain")
-    result = await agent.shell("mkdir .husky; touch .husky/a .envrc; ln -sf b .mcp.json")
+    result = await agent.shell("mkdir .husky; touch .husky/a .envrc a")
     assert result["notice"].endswith(": work/.envrc, work/.husky, work/.mcp.json.")
 
 
@@ -180,6 +272,14 @@ async def test_an_inner_folder_keeps_its_own_levels_and_its_place(agent):
     await agent.configure(extra=inner + inner_folder(agent.folder / "b/same", write="allow"))
     assert (await agent.shell("cat a/docs/page && touch b/same/new"))["exit_code"] == 0
     await fails(agent, "touch a/docs/new || mv b/same b/moved || mv b moved")
+
+
+async def test_a_link_to_an_inner_folder_stays_and_leaves_the_rest_writable(agent):
+    write(agent.folder, {"real/a": ""})
+    (agent.folder / "link").symlink_to("real")
+    await agent.configure(extra=inner_folder(agent.folder / "link", write="allow"))
+    await fails(agent, "touch ok && { ln -sfT / link || mv real moved; }")
+    assert (agent.folder / "ok").exists()
 
 
 async def test_a_missing_inner_folder_cannot_be_made_a_link(agent, tmp_path):
@@ -262,11 +362,27 @@ async def test_without_a_sandbox_a_command_counts_as_unconfined(agent, tmp_path,
     (tmp_path / "bin/bwrap").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
     await agent.configure(unconfined="ask")
+    write(tmp_path, {"switch": "1\n"})
+    monkeypatch.setattr(bubblewrap, "_APPARMOR_SWITCH", tmp_path / "switch")
     call = agent.run("true")
-    assert "No user namespaces" in (await agent.gate.answer()).question.warnings[0]
+    (warning,) = (await agent.gate.answer()).question.warnings
+    assert "No user namespaces" in warning and "AppArmor profile" in warning
     assert (await call)["unconfined"]
     await agent.configure(unconfined="deny")
     await refusal(agent.run("true"), "denied")
+
+
+async def test_a_bubblewrap_without_the_newer_options_still_confines(agent, tmp_path, monkeypatch):
+    # Ubuntu 22.04 has one. This stand-in also looks into the file of options.
+    script = f"""#!/bin/sh
+for word in "$@"; do [ "$last" = --args ] && file=/proc/self/fd/$word; last=$word; done
+{{ echo "$@"; cat $file; }} | grep -aq -e -userns -e bind-fd && exit 1
+exec {shutil.which("bwrap")} "$@"
+"""
+    write(tmp_path, {"bin/bwrap": script, "work/.env": "hunter2"})
+    (tmp_path / "bin/bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
+    assert "unconfined" not in await fails(agent, "cat .env")
 
 
 async def test_a_bwrap_that_an_agent_wrote_is_not_used(agent, monkeypatch):
@@ -277,16 +393,17 @@ async def test_a_bwrap_that_an_agent_wrote_is_not_used(agent, monkeypatch):
     assert not (agent.folder / "used").exists()
 
 
-async def test_too_much_to_hide_is_an_error_and_not_a_leak(agent):
-    write(agent.folder, {f"{number}.key": "" for number in range(3000)})
+async def test_too_much_to_hide_is_an_error_and_not_a_leak(agent, monkeypatch):
+    monkeypatch.setattr(mounts, "_MOST_FENCES", 50)
+    write(agent.folder, {f"{number}.key": "" for number in range(51)})
     await refusal(agent.run("true"), "too_large")
 
 
-async def test_git_commits_as_the_person_and_never_empties_a_hidden_file(agent, home):
+async def test_git_commits_as_the_person(agent, home):
     identity = '[user]\nname = "Ann \\"A\\" Lee"\nemail = ann@example.org\n'
     write(home, {".gitconfig": f"{identity}[github]\ntoken = hunter2\n"})
     write(home, {".config/git/ignore": "*.swp\n"})
-    write(agent.folder, {".env": "hunter2", ".aws/config": "hunter2", "a": "1"})
+    write(agent.folder, {"a": "1"})
     for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "one"]):
         git(agent.folder, *arguments)
     write(agent.folder, {"a": "2", "a.swp": ""})
@@ -295,10 +412,44 @@ async def test_git_commits_as_the_person_and_never_empties_a_hidden_file(agent, 
     assert "a.swp" not in status["text"] and "hunter2" not in status["text"]
     assert (await agent.shell("git add a && git commit -m two"))["exit_code"] == 0
     assert git(agent.folder, "log", "-1", "--format=%an %s") == 'Ann "A" Lee two\n'
-    assert "':!NAME'" in (await fails(agent, "git add -A || git commit -am three"))["hint"]
-    assert (await agent.shell("git diff -- ':!.env' && git add -A ':!.env'"))["exit_code"] == 0
-    await agent.shell("git commit -m four")
-    assert git(agent.folder, "show", "HEAD:.env", "HEAD:.aws/config") == "hunter2" * 2
+
+
+@pytest.mark.parametrize("layout", ["plain", "short index", "worktree"])
+async def test_git_passes_over_hidden_files_that_it_tracks(agent, home, layout):
+    write(home, {".gitconfig": "[user]\nname = Ann\nemail = ann@example.org\n"})
+    hidden = [".npmrc", "test/a [b].pem", ".aws/config"]
+    name = "tree" if layout == "worktree" else "main"
+    main, tree = agent.folder / "main", agent.folder / name
+    write(main, dict.fromkeys(hidden, "hunter2") | {"test/a": "1\n"})
+    for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "one"]):
+        git(main, *arguments)
+    if layout == "worktree":
+        git(main, "worktree", "add", "-q", tree)
+    elif layout == "short index":
+        git(main, "update-index", "--index-version", "4")
+    write(tree, {".npmrc": "hunter2 and more", "test/a": "2\n"})
+    line = (
+        "git diff && git commit -qam two && echo 3 > a && git stash -q && git stash pop -q && "
+        "git add -A && git commit -qm three && ! cat ../.npmrc"
+    )
+    result = await agent.shell(line, cwd=f"work/{name}/test")
+    assert result["exit_code"] == 0 and "-1\n+2\n" in result["text"], result
+    assert "hunter2" not in result["text"]
+    assert git(tree, "show", *(f"HEAD:{path}" for path in hidden)) == "hunter2" * 3
+    assert git(tree, "show", "HEAD~:test/a", "HEAD:test/a") == "2\n3\n"
+    write(tree, {"test/a [b].pem": "another"})
+    assert git(tree, "diff", "--name-only") == ".npmrc\ntest/a [b].pem\n"
+
+
+async def test_what_git_cannot_do_in_the_sandbox_is_explained(agent, home, tmp_path):
+    write(home, {".gitconfig": "[user]\nname = Ann\nemail = ann@example.org\n"})
+    write(tmp_path, {"outside/a": "", "work/inner/.npmrc": "hunter2"})
+    for repository in (tmp_path / "outside", agent.folder / "inner"):
+        for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "one"]):
+            git(repository, *arguments)
+    git(tmp_path / "outside", "worktree", "add", "-q", agent.folder / "tree")
+    assert "holds both" in (await fails(agent, "git status", cwd="work/tree"))["hint"]
+    assert "as cwd" in (await fails(agent, "git -C inner commit -am two"))["hint"]
 
 
 async def test_make_npm_and_a_venv_work(agent):

@@ -1,6 +1,7 @@
 """Scans a folder for what a confined command must not read, change or move."""
 
 import os
+import re
 import stat
 import time
 from collections.abc import Callable, Iterator
@@ -16,17 +17,18 @@ from deskgate_capabilities.files.place import STRICTNESS
 
 _NAMED_IN_A_NOTICE = 10
 _COARSEST_CLOCK_SECONDS = 2
+IN_A_PACKAGE = re.compile(r"(^|/)(node_modules|site-packages)/")
 
 Stamp = tuple[int, int, int]  # differs once a directory's entries have changed
 
 
 @dataclass
 class Fences:
-    """Absolute paths without links, all within the folder."""
+    """Absolute paths within the folder, with no link before their last name."""
 
-    unreadable: dict[str, bool] = field(default_factory=dict)  # True for a directory
+    unreadable: set[str] = field(default_factory=set)
     read_only: set[str] = field(default_factory=set)
-    unmovable: set[str] = field(default_factory=set)  # directories that lead to the others
+    unmovable: set[str] = field(default_factory=set)  # directories and links that lead to those
     running: dict[str, str] = field(default_factory=dict)  # with the target, if it is a link
     caveat: str = ""
     directories: dict[str, tuple[Place, Stamp | None]] = field(default_factory=dict)
@@ -47,21 +49,18 @@ def fences_for(guard: Guard, root: Place) -> Fences:
     for place, is_link in _exceptions(guard, [root], enters):
         if place.runs_by_itself:
             fences.running[place.path] = _target(place.path) if is_link else ""
-        # Nothing can be mounted on a link, so what it leads to is fenced in its place.
-        path = follow(place.path).real if is_link else place.path
-        if not is_within(path, root.path) or (is_link and not os.path.exists(path)):
-            continue
         if place.hidden or _is_stricter(place, root, "files.read"):
-            if not (is_link and os.path.isdir(path)):  # its entries have names of their own
-                fences.unreadable[path] = place.is_directory
+            path = _hold_route(place.path, root.path, fences) if is_link else place.path
+            if path and not (is_link and os.path.isdir(path)):  # its entries have their own names
+                fences.unreadable.add(path)
         elif place.runs_by_itself or _is_stricter(place, root, "files.write"):
-            fences.read_only.add(path)
+            if is_link:
+                _protect_target(place.path, root.path, fences)
+            else:
+                fences.read_only.add(place.path)
     _hold_landmarks(guard, root, fences)
-    closed = set(fences.unreadable)
-    covered = closed | fences.read_only
-    for path in closed:
-        if not closed.isdisjoint(_above(path, root.path)):
-            del fences.unreadable[path]
+    closed, covered = fences.unreadable, fences.unreadable | fences.read_only
+    fences.unreadable = {path for path in closed if closed.isdisjoint(_above(path, root.path))}
     fences.read_only = {
         path for path in fences.read_only - closed if covered.isdisjoint(_above(path, root.path))
     }
@@ -135,6 +134,9 @@ def _exceptions(
                 continue
             is_link, is_directory = entry.is_symlink(), entry.is_dir(follow_symlinks=False)
             place = directory.child(name, is_directory)
+            if IN_A_PACKAGE.search(directory.inside):
+                # The hooks and editor settings that a package came with are not in force.
+                place.runs_by_itself = directory.runs_by_itself
             is_closed = not is_link and _leads_elsewhere(guard, entry)
             place.hidden |= is_closed
             if is_closed or name in notable or (is_link and place.runs_by_itself):
@@ -156,6 +158,29 @@ def _is_stricter(place: Place, root: Place, action: Action) -> bool:
     return STRICTNESS.index(place.decision(action)) > STRICTNESS.index(root.decision(action))
 
 
+def _hold_route(link: str, root: str, fences: Fences) -> str | None:
+    """Holds each link on the way in place, and gives their target if the folder has it."""
+    route = follow(link)
+    for alias in route.aliases:
+        if is_within(alias, root) and _is_plain_link(alias):
+            fences.unmovable.add(alias)
+    return route.real if is_within(route.real, root) and os.path.exists(route.real) else None
+
+
+def _protect_target(link: str, root: str, fences: Fences) -> None:
+    target = _hold_route(link, root, fences)
+    if target and target not in fences.read_only:
+        fences.read_only.add(target)
+        # A linked directory of hooks often holds links to scripts elsewhere.
+        for directory, inner, files in os.walk(target):
+            for path in filter(os.path.islink, (f"{directory}/{name}" for name in inner + files)):
+                _protect_target(path, root, fences)
+
+
+def _is_plain_link(path: str) -> bool:
+    return os.path.islink(path) and follow(path, last=False).real == path
+
+
 def _hold_landmarks(guard: Guard, root: Place, fences: Fences) -> None:
     """A link put in place of an exposed folder, or of Deskgate's config, would redirect it."""
     routes = [each.route() for each in guard.roots]
@@ -164,18 +189,18 @@ def _hold_landmarks(guard: Guard, root: Place, fences: Fences) -> None:
         above = list(_above(path, root.path))
         if (
             not above
-            or not fences.unreadable.keys().isdisjoint([path, *above])
+            or not fences.unreadable.isdisjoint([path, *above])
             or any(map(os.path.islink, above))
         ):
             continue
-        if os.path.isdir(path) and not os.path.islink(path):
+        if os.path.lexists(path):
             fences.unmovable.add(path)
-        else:  # a link or a gap, which only its directory can protect
+        else:  # a gap, which only its directory can protect
             holder = next(filter(os.path.isdir, above))
             fences.read_only.add(holder)
             fences.caveat = (
                 f"{shown(holder)} is read-only because Deskgate's settings lead through "
-                f"{shown(path)}, which is a link or is missing. Tell the person."
+                f"{shown(path)}, which is missing. Tell the person."
             )
 
 

@@ -18,6 +18,7 @@ _NO_SESSION = re.compile(
 )
 _READ_ONLY = re.compile(r"read-only file system|EROFS|resource busy|EBUSY", re.IGNORECASE)
 _GIT_MEETS_HIDDEN = re.compile(r"unsupported file type|only add regular files")
+_NO_REPOSITORY = re.compile(r"not a git repository")
 _UNREADABLE = re.compile(r"permission denied|EACCES|not permitted", re.IGNORECASE)
 _MISSING = re.compile(r"no such file|not found|ENOENT|does not exist", re.IGNORECASE)
 _PATH = re.compile(r"(?<![\w.:/])(?:/|\.\./)[\w.@+/-]+")
@@ -41,12 +42,17 @@ def hint_for(command: Command, output: str, caveat: str) -> str | None:
             return f"The person has made {command.folder} read-only. Write under /tmp instead."
         return caveat or (
             f"Only {command.folder} and /tmp can be changed in the sandbox, and not the files "
-            f"there that run by themselves, such as .git/config. {_ASK}"
+            f"there that are hidden or run by themselves, such as .env and .git/config. {_ASK}"
         )
     if _GIT_MEETS_HIDDEN.search(output):
         return (
-            "Git tracks a hidden file, which is unreadable in the sandbox. Name the paths you "
-            f"mean, or leave it out with the pathspec ':!NAME'. {_ASK}"
+            "Git tracks a hidden file, which is unreadable in the sandbox. Give its repository "
+            f"as cwd, or leave the file out with the pathspec ':!NAME'. {_ASK}"
+        )
+    if _NO_REPOSITORY.search(output):
+        return (
+            f"Git cannot see a repository that is kept outside {command.folder}, as a worktree's "
+            f"may be. The person can expose a folder that holds both. {_ASK}"
         )
     if _UNREADABLE.search(output):
         return f"Hidden files, such as .env, are unreadable in the sandbox: leave them out. {_ASK}"

@@ -60,7 +60,7 @@ class Output:
             self._whole.add(chunk)
             self._unread.add(chunk)
             self.last_added = time.monotonic()
-            self.ends_mid_line = not chunk.endswith(b"\n")
+            self.ends_mid_line = not chunk.endswith((b"\n", b"^C"))  # an echo, and no prompt
 
     @property
     def overflowing(self) -> bool:

@@ -65,12 +65,15 @@ class Commands:
         if planner.failure:
             return Plan.failing(summary, command.effects, planner.failure, command.effects)
 
+        was_asked = context.decide(*command.effects).decision == "ask"
+
         def launch(ends: ChildEnds) -> Started:
             if command.unconfined:
                 return Started(start_unconfined(command.launch, ends))
-            # Anew, since links and folders may have changed while the person was asked.
-            guard = Guard(self._locations, context)
-            root = guard.place_at(command.root, True)
+            guard, root = planner.guard, planner.root
+            if was_asked:  # links and folders may have changed meanwhile
+                guard = Guard(self._locations, context)
+                root = guard.place_at(command.root, True)
             return self._sandbox.start(command, guard, root, self._login.variables(), ends)
 
         async def run() -> Result:

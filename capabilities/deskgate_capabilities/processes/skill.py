@@ -38,7 +38,7 @@ is Ctrl-D. For a program that reads a pipe, use `keep_stdin` in place of `pty`.
 On Linux a command sees the system, installed toolchains and the exposed folder that holds `cwd`.
 
 - Home and `/tmp` start empty and are thrown away. Keep what matters in the folder.
-- Hidden files, such as `.env` and keys, are unreadable. Give `git add` the paths you changed.
+- Hidden files, such as `.env` and keys, are unreadable. Git passes over them.
 - Files that run by themselves, such as git hooks and `.git/config`, are read-only. New ones are
   reported to the person, and to you as `notice`.
 - `network: true` is for downloads, and for any port that must be reached from another command or

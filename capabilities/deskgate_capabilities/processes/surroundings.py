@@ -16,6 +16,8 @@ SYSTEM = (
     "/nix/store", "/gnu/store", "/run/current-system", "/sys/devices/system/cpu",
 )  # fmt: skip
 
+SETUP = "/run/deskgate"  # in the sandbox: the files that are written for its command
+
 # Under the home folder. Only the parts that hold programs: ~/.cargo has credentials too.
 _TOOLCHAINS = (
     ".pyenv", ".rye", ".local/lib", ".local/pipx", ".local/share/pipx", ".local/share/uv/python",

@@ -91,10 +91,15 @@ else:
                     if b"\0" in said:
                         return
                     complaint += said
-            self.kill()
-            self.wait()
+            self.abandon()
             excerpt = complaint.decode(errors="replace").strip()
             raise CallError("failed", "The command could not be started.", excerpt=excerpt)
+
+        def abandon(self) -> None:
+            """Ends it before the command has started."""
+            KeptTree.kill(self)
+            self._process.kill()
+            self.wait()
 
         def ask_to_end(self) -> None:
             with suppress(psutil.Error):
@@ -120,8 +125,12 @@ else:
     class SandboxedTree(KeptTree):
         _environment: ClassVar[dict[str, str] | None] = {}  # the command can read it in /proc
 
+        def release(self, first_process: int) -> None:
+            """Lets the command start."""
+            self._first_process = first_process
+            self._lifeline.sendall(b"\n")
+
         def kill(self) -> None:
-            # The group holds the sandbox's first process, and the kernel ends the rest with it.
-            if self._process.returncode is None:
+            if self._process.returncode is None:  # or the pid may be another's by now
                 with suppress(ProcessLookupError):
-                    os.killpg(self._process.pid, signal.SIGKILL)
+                    os.kill(self._first_process, signal.SIGKILL)  # the kernel ends the rest with it
