@@ -8,9 +8,9 @@ settings.load_profile("seeded")
 
 # No test may reach the desktop, bus or files of whoever runs it.
 for name in list(os.environ):
-    if name.startswith(("XDG_", "DBUS_", "DESKGATE_", "CODEX_", "CLAUDE_")) or name.endswith(
-        "DISPLAY"
-    ):
+    if name.startswith(
+        ("XDG_", "DBUS_", "DESKGATE_", "CODEX_", "CLAUDE_", "GEMINI_")
+    ) or name.endswith(("DISPLAY", "APPDATA")):
         del os.environ[name]
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["DBUS_SESSION_BUS_ADDRESS"] = "unix:path=/nonexistent"

@@ -24,6 +24,7 @@ TO_TEST = {
     "an X11 desktop": "xvfb xauth openbox trayer xdotool x11-utils dunst",
     "a Wayland desktop": "sway grim",
     "a keyring": "dbus gnome-keyring libsecret-tools",
+    "checking login entries": "desktop-file-utils systemd libglib2.0-bin",
     "real commands": "git nodejs npm python3-venv",
 }
 
