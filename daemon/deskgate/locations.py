@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -66,16 +67,23 @@ class Locations:
         self.data.chmod(0o700)
         self.run.chmod(0o700)
 
-    def mark_paused(self, paused: bool) -> None:
+    def mark_paused(self, paused: bool, until: float = math.inf) -> None:
         """In a file, so that a crash and a restart do not open the door again."""
         if paused:
             self.create()
-            (self.run / "paused").touch(mode=0o600)
+            storage.save(self.run / "paused", b"" if until == math.inf else repr(until).encode())
         else:
             (self.run / "paused").unlink(missing_ok=True)
 
-    def is_marked_paused(self) -> bool:
-        return (self.run / "paused").exists()
+    def paused_until(self) -> float:
+        """As time.time(). A mark that gives no time holds until it is removed."""
+        try:
+            until = float((self.run / "paused").read_bytes())
+        except FileNotFoundError:
+            return 0
+        except (OSError, ValueError):
+            return math.inf
+        return until if math.isfinite(until) else math.inf
 
     @property
     def private_paths(self) -> tuple[Path, ...]:

@@ -2,31 +2,35 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from msgspec.structs import replace
 
+from deskgate.answering import take_answer
 from deskgate.catalog import Catalog
 from deskgate.config import load
 from deskgate.config.edit import ConfigEditor
-from deskgate.config.model import Config
+from deskgate.config.model import CLOSED, Config, Rule
 from deskgate.config.problems import ConfigError
 from deskgate.config.watch import ConfigWatcher
-from deskgate.gate.approvals import Answer, Approver, Settlement
+from deskgate.config.widening import LEVELLED, level_of, widening_notice
+from deskgate.gate.approvals import Answer, Approver
 from deskgate.gate.endpoint import Capability
 from deskgate.gate.gate import Gate
 from deskgate.gate.offer import offer
-from deskgate.gate.policy import Verdict
-from deskgate.gate.settings import THE_PERSON
 from deskgate.history.database import history_file
 from deskgate.history.log import CallLog
 from deskgate.history.record import CallRecord
 from deskgate.history.store import HistoryStore
 from deskgate.listeners import Listeners
 from deskgate.locations import Locations
+from deskgate.pause import Pause
+from deskgate.rule_uses import RuleUses
 from deskgate.servers import Servers
-from deskgate.status import FolderStatus, Status
+from deskgate.status import FolderStatus, Permission, Permissions, Status
+from deskgate.text import visible
 from deskgate.tokens import Tokens
 from deskgate.workers import in_worker
 
@@ -55,17 +59,22 @@ class Service:
             capability.notices.add(call_log.add_notice)
         self._gate = Gate(call_log, approver)
         self._gate.approvals.listeners.add(lambda _: self._publish_status())
+        self._pause = Pause(self._gate, locations, self._publish_status)
+        self._rule_uses = RuleUses(locations.data / "rule-uses.json")
+        self._gate.settings.on_rule_used = self._rule_uses.note
         self._tokens = Tokens(locations)
         self._servers = Servers(self.catalog, self._tokens, locations.suffix, self._publish_status)
         self._editor = ConfigEditor(locations)
         self._reloading = asyncio.Lock()
         self._config_error: str | None = None
+        self._revision = 0
         self._hosts: tuple[str, ...] = ()
         self._published: Status | None = None
 
     async def start(self) -> None:
         await in_worker(self._editor.create_if_absent)
-        self._gate.settings.paused = self.locations.is_marked_paused()
+        self._pause.restore()
+        await self._rule_uses.start()
         await self._history.start()
         for capability in self.capabilities:
             if capability.start:
@@ -77,7 +86,9 @@ class Service:
 
     async def stop(self) -> None:
         await self._watcher.stop()
+        self._pause.stop_timer()
         await self._gate.close()
+        await self._rule_uses.stop()
         await self._servers.stop()
         for capability in self.capabilities:
             if capability.stop:
@@ -108,12 +119,28 @@ class Service:
             servers=servers,
             hosts=self._hosts,
             folders=tuple(
-                FolderStatus(name, folder.path, folder.read, folder.write)
+                FolderStatus(name, folder.path, folder.read, folder.write, folder.hide)
                 for name, folder in self.config.folders.items()
             ),
             config_file=str(self.locations.config_file),
             config_error=self._config_error,
+            paused_until=self._pause.until,
+            revision=self._revision,
         )  # fmt: skip
+
+    def permissions(self) -> Permissions:
+        grants = self._gate.settings.grants().items()
+        return Permissions(
+            {action: level_of(self.config, action) for action in LEVELLED},
+            tuple(Permission(rule, grant.last_used, grant.until) for rule, grant in grants),
+            tuple(Permission(rule, self._rule_uses.last_used(rule)) for rule in self.config.rules),
+        )
+
+    async def revoke(self, permission: Permission) -> None:
+        if permission.until is None:
+            await self.edit_config(lambda editor: editor.remove_rule(permission.rule))
+        else:
+            self._gate.settings.revoke(permission.rule)
 
     async def flush_history(self) -> None:
         await self._history.flush()
@@ -121,59 +148,42 @@ class Service:
     async def latest_calls(self, count: int) -> list[CallRecord]:
         return await self._history.latest(count)
 
-    async def set_paused(self, paused: bool) -> None:
-        self._gate.settings.paused = paused
-        self._publish_status()
-        try:
-            self.locations.mark_paused(paused)
-        except OSError as error:
-            log.warning("Pause will not carry over a restart: %s", error)
+    async def set_paused(self, paused: bool, seconds: float = math.inf) -> None:
+        self._pause.set(paused, seconds)
 
     async def answer(self, prompt_id: int, answer: Answer) -> None:
         """For the app's own window and terminal only. No door may lead here."""
-        prompt = self._gate.approvals.find(prompt_id)
-        if prompt is None:
-            return
-        lasting = answer.allow and answer.duration != "once"
-        asking = self._gate.prompts_decided("ask")
-        if lasting:
-            caller = None if answer.any_caller else prompt.question.caller
-            scope = prompt.question.scopes[answer.scope]
-            rules = [replace(rule, caller=caller) for rule in scope.rules]
-            if answer.duration == "always" and scope.lasting:
-                await self.edit_config(lambda editor: editor.add_rules(rules))
-            else:
-                seconds = 15 * 60 if answer.duration == "15 minutes" else float("inf")
-                self._gate.settings.grant(rules, seconds)
-        verdict = Verdict("allow" if answer.allow else "deny", THE_PERSON)
-        self._gate.approvals.settle(prompt_id, Settlement(verdict, answer.note))
-        # Only those that this answer covers. Were a looser config enough, a command could approve.
-        for other, verdict in self._gate.prompts_decided("allow").items():
-            if lasting and other in asking:
-                self._gate.approvals.settle(other, Settlement(verdict))
+
+        async def save_rules(rules: Sequence[Rule]) -> None:
+            await self.edit_config(lambda editor: editor.add_rules(rules))
+
+        await take_answer(self._gate, prompt_id, answer, save_rules)
 
     async def edit_config(self, edit: Callable[[ConfigEditor], T]) -> T:
         """Make an edit and put it in force. Raises `DeskgateError` if it cannot be made."""
-        result = await in_worker(edit, self._editor)
-        await self.reload()
+        async with self._reloading:
+            await self._load(is_own_edit=False)  # or an outside edit could pass for a part of it
+            result = await in_worker(edit, self._editor)
+            await self._load(is_own_edit=True)
         return result
 
     async def reload(self) -> None:
         async with self._reloading:
-            try:
-                config = await in_worker(load.load, self.locations.config_file)
-            except ConfigError as error:
-                if str(error) != self._config_error:
-                    log.warning("%s", error)
-                self._config_error = str(error)
-            else:
-                self._config_error = None
-                if config != self.config:
-                    self._apply(config)
-            self._publish_status()
+            await self._load(is_own_edit=False)
+
+    async def retry_server(self, name: str) -> None:
+        """Connect afresh now, however long the wait between tries has grown."""
+        others = {each: server for each, server in self.config.servers.items() if each != name}
+        self._servers.apply(replace(self.config, servers=others))
+        self._servers.apply(self.config)
+        self._publish_status()
 
     async def set_token(self, name: str, token: str) -> None:
         await self._tokens.set(name, token)
+        self.token_changed(name)
+
+    async def remove_token(self, name: str) -> None:
+        await self._tokens.remove(name)
         self.token_changed(name)
 
     def token_changed(self, name: str) -> None:
@@ -185,7 +195,25 @@ class Service:
         self._hosts = tuple(dict.fromkeys(callers))
         self._publish_status()
 
+    async def _load(self, is_own_edit: bool) -> None:
+        try:
+            config = await in_worker(load.load, self.locations.config_file)
+        except ConfigError as error:
+            if str(error) != self._config_error:
+                log.warning("%s", error)
+            self._config_error = str(error)
+        else:
+            self._config_error = None
+            if config != (old := self.config):
+                self._apply(config)
+                if not is_own_edit and old is not CLOSED and (news := widening_notice(old, config)):
+                    log.info("%s", visible(news))
+                    self.notice_listeners.tell(news)
+        self._publish_status()
+
     def _apply(self, config: Config) -> None:
+        self._revision += 1
+        self._rule_uses.keep_only(config.rules)
         before = self.catalog.describe()
         self._gate.apply(config)
         offer(self.catalog, self._gate, self.capabilities)

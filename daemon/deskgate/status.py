@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from deskgate.config.model import Decision
+from deskgate.config.model import Action, Decision, Rule
 
 
 class ServerStatus(msgspec.Struct, frozen=True):
@@ -19,6 +19,7 @@ class FolderStatus(msgspec.Struct, frozen=True):
     path: str
     read: Decision
     write: Decision
+    hide: tuple[str, ...] = ()
 
 
 class Status(msgspec.Struct, frozen=True):
@@ -32,3 +33,19 @@ class Status(msgspec.Struct, frozen=True):
     folders: tuple[FolderStatus, ...]
     config_file: str
     config_error: str | None
+    paused_until: float | None = None  # as time.time(), if the pause ends by itself
+    revision: int = 0  # grows whenever a new config comes into force
+
+
+class Permission(msgspec.Struct, frozen=True):
+    """A rule of the config, or a temporary grant. Times are as time.time()."""
+
+    rule: Rule
+    last_used: float | None
+    until: float | None = None  # a grant's end, infinite if that is when the app quits
+
+
+class Permissions(msgspec.Struct, frozen=True):
+    levels: dict[Action, Decision]  # all but those of files, which each folder has
+    grants: tuple[Permission, ...]
+    rules: tuple[Permission, ...]

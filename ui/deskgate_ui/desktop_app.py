@@ -3,27 +3,36 @@
 import functools
 import signal
 import socket
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from PySide6.QtCore import QEvent, QMetaObject, QObject, QSocketNotifier, Qt, Slot
+from PySide6.QtCore import QEvent, QLocale, QMetaObject, QObject, QSocketNotifier, Qt, Slot
 from PySide6.QtWidgets import QApplication
 
+from deskgate.system.terminal import STOP_SIGNALS
 from deskgate_ui.bridge import Bridge
 from deskgate_ui.prompt.prompt_window import PromptWindow
 from deskgate_ui.runner import Runner
 from deskgate_ui.toolkit import QtToolkit
+from deskgate_ui.translations import install_translations
+from deskgate_ui.tray.alerts import Alerts
 from deskgate_ui.tray.tray import Tray
 from deskgate_ui.widgets.icons import state_icon
-from deskgate_ui.widgets.words import one_line
-from deskgate_ui.window.main_window import MainWindow
+from deskgate_ui.widgets.service_words import translated_notice
+
+if TYPE_CHECKING:
+    from deskgate_ui.window.main_window import MainWindow
+
+_MOST_NOTICES = 10
 
 
 def run_desktop(runner: Runner) -> None:
     """Run on the main thread until the app is told to quit."""
     application = _Application(["deskgate"])
     application.setApplicationName("Deskgate")
+    install_translations(application, QLocale.system())
     application.setWindowIcon(state_icon("connected"))
     application.setQuitOnLastWindowClosed(False)
     desktop = DesktopApp(runner, leave=application.exit)
@@ -50,19 +59,23 @@ class DesktopApp(QObject):
         self.bridge = self.approver = Bridge(runner)
         self.toolkit = QtToolkit(lambda title, text: self.tray.show_message(title, text))
         self.window: MainWindow | None = None  # built when first wanted: most launches never do
+        # Until they are dismissed. The window shows them, once there is one.
+        self._notices: deque[str] = deque(maxlen=_MOST_NOTICES)
 
     def start(self) -> None:
         self.bridge.start(self)
         self.tray = Tray(self.bridge)
         self.prompt = PromptWindow(self.bridge)
+        self.alerts = Alerts(self.bridge, self.toolkit, self.prompt)
         self.bridge.raise_requested.connect(self.open_window)
         self.bridge.failed.connect(self._tell)
         self.bridge.noticed.connect(self._tell)
         self.tray.open_requested.connect(self.open_window)
+        self.tray.menu.activity_requested.connect(self._open_activity)
         self.tray.review_requested.connect(self.prompt.review)
         self.tray.quit_requested.connect(self.quit_by_person)
         self.tray.lost.connect(self._stand_in_for_tray)
-        if self._runner.started_by_relay:
+        if self._runner.quiet:
             if not self.tray.is_present():
                 self._stand_in_for_tray()
         elif not (self.tray.is_present() and self.bridge.status.folders):
@@ -95,12 +108,20 @@ class DesktopApp(QObject):
     def _leave_loop(self) -> None:
         self._leave()
 
-    def _tell(self, text: str) -> None:
-        """A balloon is easily missed, so the window keeps the text until it is dismissed."""
+    def _open_activity(self) -> None:
         window = self._built_window()
-        window.notice.say(text)
-        if not window.isActiveWindow():
-            self.tray.show_message("Deskgate", one_line(text, 300))
+        window.go_to(window.activity)
+        window.bring_forward()
+
+    def _tell(self, text: str) -> None:
+        """A notification is easily missed, so the window keeps the text until it is dismissed."""
+        text = translated_notice(text)
+        if text not in self._notices:
+            self._notices.appendleft(text)
+        if self.window:
+            self.window.show_notices(self._notices)
+        if not (self.window and self.window.isActiveWindow()):
+            self.alerts.send("Deskgate", text)
 
     def _stand_in_for_tray(self) -> None:
         """Nobody asked for the window, so it leaves the keyboard where it is."""
@@ -108,9 +129,13 @@ class DesktopApp(QObject):
         window.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         window.show()
 
-    def _built_window(self) -> MainWindow:
+    def _built_window(self) -> "MainWindow":
         if self.window is None:
+            from deskgate_ui.window.main_window import MainWindow
+
             self.window = MainWindow(self.bridge, self.tray.is_present)
+            self.window.show_notices(self._notices)
+            self.window.notices_dismissed.connect(lambda: self._notices.clear())
             self.window.review_requested.connect(self.prompt.review)
             self.window.quit_requested.connect(self.quit_by_person)
         return self.window
@@ -135,9 +160,8 @@ def _taking_signals(interrupt: Callable[[], None], end: Callable[[], None]) -> I
         notifier.activated.connect(lambda: reader.recv(64))
         earlier_wakeup = signal.set_wakeup_fd(writer.fileno())
         signal.signal(signal.SIGINT, lambda *_: interrupt())
-        for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
-            if number := getattr(signal, name, None):
-                signal.signal(number, lambda *_: end())
+        for number in STOP_SIGNALS:
+            signal.signal(number, lambda *_: end())
         try:
             yield
         finally:

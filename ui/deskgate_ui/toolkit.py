@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QBuffer, QMimeData, QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QImage, QImageWriter, QWindow
+from PySide6.QtWidgets import QApplication
 
 from deskgate.errors import CallError
 from deskgate.workers import in_worker
@@ -17,7 +18,7 @@ from deskgate_capabilities.toolkit import HTML, PNG, TEXT, URI_LIST
 
 T = TypeVar("T")
 
-_PROMPT_TITLE = "Deskgate: allow"
+PROMPT_NAME = "deskgate-prompt"  # the prompt's objectName, which unlike its title has no language
 _WINDOWS_HISTORY_FLAG = 'application/x-qt-windows-mime;value="CanIncludeInClipboardHistory"'
 
 
@@ -53,15 +54,17 @@ class QtToolkit:
 
 
 class _PromptWatch:
-    """Finds the prompt by its title, and counts on its window being hidden, not deleted."""
+    """Finds the prompt by its name, and counts on its window being hidden, not deleted."""
 
     def __init__(self) -> None:
         self._watched: list[QWindow] = []
         self._last_seen = -math.inf
 
     def last_seen(self) -> float:
-        windows = QGuiApplication.topLevelWindows()
-        prompts = [window for window in windows if window.title().startswith(_PROMPT_TITLE)]
+        named = [
+            each for each in QApplication.topLevelWidgets() if each.objectName() == PROMPT_NAME
+        ]
+        prompts = [window for each in named if (window := each.windowHandle())]
         for window in prompts:
             if window not in self._watched:
                 window.visibleChanged.connect(self._note_seen)

@@ -38,10 +38,26 @@ class Document:
         self.text = tree.as_string()
 
     def update_table(self, parent: str, key: str | int, values: dict[str, Any]) -> None:
+        """A value of None removes its key."""
         parts = self._around(parent, key)
         before, own, after = parts or ([], [self.text], [])
         tree: Any = tomlkit.parse("".join(own))
-        tree[parent][0 if parts and isinstance(key, int) else key].update(values)
+        table = tree[parent][0 if parts and isinstance(key, int) else key]
+        for name, value in values.items():
+            if value is None:
+                table.pop(name, None)
+            else:
+                table[name] = value
+        self.text = "".join([*before, tree.as_string(), *after])
+
+    def set_value(self, section: str, key: str, value: str) -> None:
+        """Set one key of a top-level table, which need not exist yet."""
+        if section not in tomllib.loads(self.text):
+            self.text = self.text.rstrip("\n") + "\n\n" + tomlkit.dumps({section: {key: value}})
+            return
+        before, own, after = self._around(section) or ([], [self.text], [])
+        tree: Any = tomlkit.parse("".join(own))
+        tree[section][key] = value
         self.text = "".join([*before, tree.as_string(), *after])
 
     def remove_table(self, parent: str, key: str | int) -> None:
@@ -56,10 +72,10 @@ class Document:
             del tree[parent][key]
             self.text = tree.as_string()
 
-    def _around(self, parent: str, key: str | int) -> tuple[list[str], list[str], list[str]] | None:
+    def _around(self, *key: str | int) -> tuple[list[str], list[str], list[str]] | None:
         """The lines before, of and after a table. None if it has no header of its own."""
         lines = re.findall(r".*\n|.+", self.text)
-        start = (line_of(self.text, (parent, key)) or 1) - 1
+        start = (line_of(self.text, key) or 1) - 1
         if not _HEADER.match(lines[start]):
             return None
         for end in range(start + 1, len(lines) + 1):

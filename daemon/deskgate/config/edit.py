@@ -15,8 +15,9 @@ from filelock import FileLock
 from deskgate import storage
 from deskgate.config import load
 from deskgate.config.document import Document
-from deskgate.config.model import Config, Decision, Rule, Server
+from deskgate.config.model import Action, Config, Decision, Rule, Server
 from deskgate.config.problems import ConfigError
+from deskgate.config.widening import as_written
 from deskgate.errors import DeskgateError
 from deskgate.locations import Locations
 from deskgate.text import suggestion
@@ -78,6 +79,23 @@ class ConfigEditor:
                 document.add_table("folders", name, {"path": _portable(path), **levels})
         return name
 
+    def update_folder(
+        self,
+        name: str,
+        read: Decision | None = None,
+        write: Decision | None = None,
+        hide: Sequence[str] | None = None,
+    ) -> None:
+        """Set what is given. The folder need not be there right now."""
+        values: dict[str, object] = {
+            key: level for key, level in (("read", read), ("write", write)) if level
+        }
+        if hide is not None:
+            values["hide"] = list(hide) or None
+        with self._editing() as (document, config):
+            _check_among("folders", name, config.folders)
+            document.update_table("folders", name, values)
+
     def remove_folder(self, name: str) -> None:
         with self._editing() as (document, config):
             _check_among("folders", name, config.folders)
@@ -97,6 +115,11 @@ class ConfigEditor:
                 raise EditError(f'A server named "{name}" exists. Remove it or choose another.')
             document.add_table("servers", name, msgspec.to_builtins(server))
 
+    def update_server(self, name: str, url: str, token: str | None) -> None:
+        with self._editing() as (document, config):
+            _check_among("servers", name, config.servers)
+            document.update_table("servers", name, {"url": url, "token": token})
+
     def remove_server(self, name: str) -> None:
         with self._editing() as (document, config):
             _check_among("servers", name, config.servers)
@@ -110,6 +133,21 @@ class ConfigEditor:
             for rule in rules:
                 if rule not in config.rules:
                     document.add_table("rules", None, msgspec.to_builtins(rule))
+
+    def remove_rule(self, rule: Rule) -> None:
+        """By what it says, since its place may have changed. A copy of it goes too."""
+        with self._editing() as (document, config):
+            wanted = as_written(rule)
+            places = [at for at, each in enumerate(config.rules) if as_written(each) == wanted]
+            if not places:
+                raise EditError("That rule has been changed or removed meanwhile.")
+            for at in reversed(places):
+                document.remove_table("rules", at)
+
+    def set_level(self, action: Action, level: Decision) -> None:
+        section, _, key = action.partition(".")
+        with self._editing() as (document, _config):
+            document.set_value(section, key, level)
 
     @contextmanager
     def _editing(self) -> Iterator[tuple[Document, Config]]:

@@ -33,7 +33,7 @@ class Question:
 class Prompt:
     id: int
     question: Question
-    expires_at: float  # as time.time()
+    expires_at: float  # as time.time(); put off by as long as the prompt is held back
     caller_waiting: bool = True  # False: an approval will run when the caller comes back
 
 
@@ -62,6 +62,8 @@ class Approvals:
         self._approver = approver
         self._ids = itertools.count(1)
         self._open: dict[int, tuple[Prompt, asyncio.Future[Settlement]]] = {}
+        self._held_since: float | None = None
+        self._expiry: asyncio.TimerHandle | None = None
 
     @property
     def prompts(self) -> tuple[Prompt, ...]:
@@ -83,9 +85,9 @@ class Approvals:
             )
 
     def open(self, question: Question, seconds: float) -> tuple[int, asyncio.Future[Settlement]]:
-        """Show a prompt until it is settled or closed."""
+        """Show a prompt until it is settled or closed. If it expires, that is a TimeoutError."""
         self.check_can_ask(question.caller)
-        prompt = Prompt(next(self._ids), question, time.time() + seconds)
+        prompt = Prompt(next(self._ids), question, self._now() + seconds)
         settlement = asyncio.get_running_loop().create_future()
         self._open[prompt.id] = prompt, settlement
         try:
@@ -115,7 +117,37 @@ class Approvals:
             self._open[prompt_id] = replace(prompt, caller_waiting=waiting), future
             self._show()
 
+    def hold(self, held: bool) -> None:
+        """While prompts are held back their time does not run."""
+        if held == (self._held_since is not None):
+            return
+        lost = time.time() - self._now()
+        self._held_since = time.time() if held else None
+        for prompt, future in list(self._open.values()):
+            self._open[prompt.id] = replace(prompt, expires_at=prompt.expires_at + lost), future
+        if self._open:
+            self._show()
+
+    def _now(self) -> float:
+        return self._held_since or time.time()
+
+    def expire_overdue(self) -> None:
+        for prompt, future in list(self._open.values()):
+            if prompt.expires_at <= self._now():
+                if not future.done():
+                    future.set_exception(TimeoutError())
+                self.close(prompt.id)
+        self._await_next_expiry()
+
+    def _await_next_expiry(self) -> None:
+        if self._expiry:
+            self._expiry.cancel()
+        if self._open and self._held_since is None:
+            seconds = min(prompt.expires_at for prompt in self.prompts) - time.time()
+            self._expiry = asyncio.get_running_loop().call_later(seconds, self.expire_overdue)
+
     def _show(self) -> None:
+        self._await_next_expiry()
         if self._approver:
             self._approver.show(self.prompts)
         self.listeners.tell(None)

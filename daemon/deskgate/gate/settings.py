@@ -2,21 +2,30 @@
 
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
 from deskgate.config.model import CLOSED, Config, Rule
 from deskgate.errors import CallError
+from deskgate.gate.effects import Effect
 from deskgate.gate.endpoint import Context
 from deskgate.gate.policy import Verdict
 
 THE_PERSON = "you"  # as the history names whoever answered a prompt
 
 
+@dataclass
+class Grant:
+    until: float  # as time.time()
+    last_used: float | None = None
+
+
 class Settings:
     def __init__(self) -> None:
         self.config = CLOSED
         self.paused = False
-        self._grants: dict[Rule, float] = {}
+        self.on_rule_used: Callable[[Rule, float], None] = lambda _rule, _when: None
+        self._grants: dict[Rule, Grant] = {}
 
     def change_config(self, config: Config) -> set[str]:
         """Returns the callers that are gone, or now stand for another server."""
@@ -27,8 +36,8 @@ class Settings:
         moved = {name for name, each in old.folders.items() if paths.get(name) != each.path}
         # A grant must not pass to whatever is given the same name next.
         self._grants = {
-            rule: until
-            for rule, until in self._grants.items()
+            rule: grant
+            for rule, grant in self._grants.items()
             if rule.caller not in gone and rule.folder not in moved
         }
         return gone
@@ -36,13 +45,36 @@ class Settings:
     def grant(self, rules: Iterable[Rule], seconds: float = math.inf) -> None:
         # By the wall clock, which unlike the monotonic one goes on while the machine sleeps.
         for rule in rules:
-            self._grants[rule] = max(time.time() + seconds, self._grants.get(rule, 0))
+            grant = self._grants.setdefault(rule, Grant(0))
+            grant.until = max(time.time() + seconds, grant.until)
 
-    def context(self, caller: str, call_id: int = 0) -> Context:
+    def revoke(self, rule: Rule) -> None:
+        self._grants.pop(rule, None)
+
+    def grants(self) -> dict[Rule, Grant]:
         if self._grants:
             now = time.time()
-            self._grants = {rule: until for rule, until in self._grants.items() if until > now}
-        return Context(self.config, caller, tuple(self._grants), call_id)
+            self._grants = {rule: each for rule, each in self._grants.items() if each.until > now}
+        return self._grants
+
+    def context(self, caller: str, call_id: int = 0) -> Context:
+        return Context(self.config, caller, tuple(self.grants()), call_id)
+
+    def note_use(self, context: Context, effects: Sequence[Effect], verdict: Verdict) -> None:
+        """Stamps the rules and grants that gave a call its verdict. From any thread."""
+        if verdict.decision == "ask" or not (context.config.rules or context.grants):
+            return
+        for effect in effects:
+            own = verdict if len(effects) == 1 else context.decide(effect)
+            if own.decision != verdict.decision:
+                continue
+            if own.by.startswith("rule "):
+                self.on_rule_used(context.config.rules[int(own.by[5:]) - 1], time.time())
+            elif own.by == "a temporary grant":
+                for rule in context.grants:
+                    alone = context._replace(grants=(rule,)).decide(effect)
+                    if alone == own and (grant := self._grants.get(rule)):
+                        grant.last_used = time.time()
 
     def check_not_paused(self) -> None:
         if self.paused:

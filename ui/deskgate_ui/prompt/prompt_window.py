@@ -23,11 +23,13 @@ from deskgate.service import Service
 from deskgate_ui.bridge import Bridge
 from deskgate_ui.prompt.reach import Reach
 from deskgate_ui.prompt.request_view import RequestView
+from deskgate_ui.toolkit import PROMPT_NAME
 from deskgate_ui.widgets.basics import STRETCH, Label, button, column, row, scrolling
 from deskgate_ui.widgets.notices import Banner
 from deskgate_ui.widgets.words import tr
 
 INERT_MS = 700
+_TITLE_START = "Deskgate: allow"  # window rules and scripts know the prompt by it, in any language
 _WIDTH_IN_CHARACTERS = 88
 _MARGIN = 18
 _ROOM_FOR_TITLE_BAR = 48
@@ -42,7 +44,9 @@ class PromptWindow(QWidget):
         self._prompt: Prompt | None = None
         self._put_off_through = 0  # the newest request when the person closed the window
         self._awaiting_paint = False
-        self.setWindowTitle(tr("Deskgate: allow this request?"))
+        self.setObjectName(PROMPT_NAME)
+        title = tr("Deskgate: allow this request?")
+        self.setWindowTitle(title if title.startswith(_TITLE_START) else f"{_TITLE_START} {title}")
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._inert = QTimer(self, singleShot=True, interval=INERT_MS)
@@ -68,10 +72,12 @@ class PromptWindow(QWidget):
 
     def _build(self) -> None:
         self.request = RequestView()
+        self.request.picture.loaded.connect(self._make_inert)
         self.away = Banner("info")
         self.failure = Banner("bad")
         self.reach = Reach()
         self.reach.changed.connect(self._name_allow_button)
+        self.reach.changed.connect(lambda: self._fit() if self._prompt else None)
         self.note = QLineEdit(maxLength=1000)
         self.note.setPlaceholderText(tr("If you deny, tell the agent why (optional)"))
         self.note.setAccessibleName(tr("Note to send with a denial"))
@@ -135,7 +141,9 @@ class PromptWindow(QWidget):
         inner = width - 2 * _MARGIN
         self._controls.invalidate()
         controls = max(self._controls.heightForWidth(inner), self._controls.sizeHint().height())
-        height = self.request.wished_height(inner) + controls + 2 * _MARGIN + 16
+        # With room for a scroll bar, or one that appears for a moment could make itself needed.
+        narrowed = inner - self._scroller.verticalScrollBar().sizeHint().width()
+        height = self.request.wished_height(narrowed) + controls + 2 * _MARGIN + 16
         height = min(height, room.height())
         if self.isVisible():
             left, top = self.geometry().left(), self.geometry().bottom() + 1 - height
@@ -200,7 +208,7 @@ class PromptWindow(QWidget):
         self._bridge.run(send, failed=show_failure)
 
     def paintEvent(self, _: QPaintEvent) -> None:
-        if self._awaiting_paint:
+        if self._awaiting_paint and not self.request.picture.is_loading:
             self._awaiting_paint = False
             self._inert.start()
 

@@ -10,13 +10,15 @@ from deskgate.gate.approvals import Question
 from deskgate.gate.effects import Effect
 from deskgate.gate.endpoint import Preview
 from deskgate_ui.prompt.picture import Picture
+from deskgate_ui.prompt.risks import Risks
 from deskgate_ui.widgets.basics import Label, StateMark, column, row, scaled_font
 from deskgate_ui.widgets.notices import Banner
-from deskgate_ui.widgets.text_view import PART_CHARACTERS, TextView, as_lines, fixed_font
+from deskgate_ui.widgets.service_words import translated, translated_caption
+from deskgate_ui.widgets.text_view import TextView, as_lines, fixed_font
 from deskgate_ui.widgets.words import caller_name, caller_origin, from_home, tr
 
-_MOST_EVIDENCE_LINES = 20
-_EXTRA_PICTURE_HEIGHT = 180
+_MOST_EVIDENCE_LINES = 24
+_TALLEST_PICTURE = 400
 
 
 class RequestView(QWidget):
@@ -25,26 +27,32 @@ class RequestView(QWidget):
         self.sentence = TextView(tr("Request"), lines=3, font=scaled_font(1.3))
         self.origin = Label(tone="quiet")
         self.warnings = Banner("warning", lines=5)
-        self.warnings.view.editor.setFont(scaled_font(1, bold=True))
+        self.risks = Risks()
         self.effects = TextView(tr("What it touches"), lines=5, font=fixed_font())
         self.picture = Picture()
+        self.caption = TextView(tr("Caption"), lines=4)
         self.evidence = TextView(tr("Evidence"), font=fixed_font())
-        mark = StateMark("waiting", 40)
-        top = row(mark, column(self.sentence, self.origin, spacing=2), spacing=14, grow=1)
-        top.setAlignment(mark, Qt.AlignmentFlag.AlignTop)
+        self._mark = StateMark("waiting", 40)
+        words = column(self.sentence, self.origin, self.risks, spacing=2)
+        top = row(self._mark, words, spacing=14, grow=1)
+        top.setAlignment(self._mark, Qt.AlignmentFlag.AlignTop)
         layout = column(top, self.warnings, self.effects, spacing=12)
         layout.addWidget(self.picture, 1000)
+        layout.addWidget(self.caption)
         layout.addWidget(self.evidence, 100)
         layout.addStretch(1)
         self.setLayout(layout)
-        self._extra_height = 0
 
     def show_question(self, question: Question) -> None:
         who = caller_name(question.caller)
-        sentence = tr("{who} wants to {what}").format(who=who, what=question.summary)
+        sentence = tr("{who} wants to {what}").format(who=who, what=translated(question.summary))
         self.sentence.set_text(sentence, bold_characters=len(who))
         self.origin.setText(caller_origin(question.caller))
-        self.warnings.say(as_lines(question.warnings), multiline=True)
+        self.risks.show_question(question)
+        self._mark.set_state("trouble" if self.risks.is_grave else "waiting")
+        self.warnings.set_tone("bad" if self.risks.is_grave else "warning")
+        warnings = [translated(warning) for warning in question.warnings]
+        self.warnings.say(as_lines(warnings), multiline=True)
         effects = _effect_lines(question.effects)
         self.effects.set_text(as_lines(effects), multiline=True)
         self.effects.setVisible(bool(effects))
@@ -52,18 +60,22 @@ class RequestView(QWidget):
 
     def wished_height(self, width: int) -> int:
         """The layout alone would give the evidence the least room, whatever its length."""
-        return self.heightForWidth(width) + self._extra_height
+        height = self.heightForWidth(width)
+        if not self.evidence.isHidden():
+            wished = self.evidence.height_of_text(width, _MOST_EVIDENCE_LINES)
+            height += wished - self.evidence.editor.minimumSizeHint().height()
+        if not (size := self.picture.full_size).isEmpty():
+            fitted = min(size.height(), size.height() * width // size.width(), _TALLEST_PICTURE)
+            height += max(0, fitted - self.picture.minimumHeight())
+        return height
 
     def _show_preview(self, preview: Preview) -> None:
         self.picture.set_image(preview.image)
-        self.evidence.set_text(preview.text, multiline=True, diff=preview.kind == "diff")
-        self.evidence.setVisible(bool(preview.text))
-        start = preview.text[:PART_CHARACTERS].splitlines()[:_MOST_EVIDENCE_LINES]
-        lines = sum(1 + len(line) // 70 for line in start) + 1
-        lines = min(lines, _MOST_EVIDENCE_LINES)
-        text_height = lines * self.evidence.editor.fontMetrics().lineSpacing() + 12
-        self._extra_height = max(0, text_height - self.evidence.editor.sizeHint().height())
-        self._extra_height += _EXTRA_PICTURE_HEIGHT if preview.image else 0
+        caption, text = (preview.text, "") if preview.image else ("", preview.text)
+        self.caption.set_text(translated_caption(caption), multiline=True)
+        self.caption.setVisible(bool(caption))
+        self.evidence.set_text(text, multiline=True, diff=preview.kind == "diff")
+        self.evidence.setVisible(bool(text))
 
 
 def _effect_lines(effects: Sequence[Effect]) -> list[str]:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSystemTrayIcon
 from deskgate_ui.bridge import Bridge
 from deskgate_ui.tray.desktops import CLICK_OPENS_WINDOW, TrayWatch
 from deskgate_ui.tray.menu import TrayMenu
-from deskgate_ui.widgets.icons import state_icon
+from deskgate_ui.widgets.icons import count_icon, state_icon
 from deskgate_ui.widgets.words import headline, tr
 
 _SETTLE_MS = 200
@@ -24,12 +24,11 @@ class Tray(QObject):
         self._bridge = bridge
         self.icon: QSystemTrayIcon | None = None
         self._icon_is_on_dbus = False
-        self._state = ""
-        self.menu = TrayMenu()
+        self._look: tuple[str, int] | None = None
+        self.menu = TrayMenu(bridge)
         self.menu.open.triggered.connect(self.open_requested)
         self.menu.review.triggered.connect(self.review_requested)
         self.menu.quit.triggered.connect(self.quit_requested)
-        self.menu.pause.triggered.connect(lambda: bridge.set_paused(not bridge.status.paused))
         self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settling.timeout.connect(self._look_for_tray)
         self._missing = QTimer(self, singleShot=True, interval=_PANEL_RESTART_MS)
@@ -64,7 +63,7 @@ class Tray(QObject):
             self.remove()
             self._missing.stop()
             self._icon_is_on_dbus = self._watch.has_dbus_tray
-            self._state = ""
+            self._look = None
             self.icon = QSystemTrayIcon(self)
             self.icon.setContextMenu(self.menu)
             self.icon.activated.connect(self._note_click)
@@ -76,9 +75,10 @@ class Tray(QObject):
         self.menu.show_status(status)
         if self.icon:
             self.icon.setToolTip(tr("Deskgate: {status}").format(status=headline(status)))
-            if status.state != self._state:
-                self._state = status.state
-                self.icon.setIcon(state_icon(status.state))
+            if (look := (status.state, status.pending)) != self._look:
+                self._look = look
+                several = status.state == "waiting" and status.pending > 1
+                self.icon.setIcon(count_icon(status.pending) if several else state_icon(look[0]))
 
     def _note_click(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         if CLICK_OPENS_WINDOW and reason == QSystemTrayIcon.ActivationReason.Trigger:

@@ -88,6 +88,19 @@ class Card(QWidget):
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
 
 
+class Badge(Card):
+    """A word or two that must catch the eye."""
+
+    def __init__(self, text: str, tone: Tone) -> None:
+        super().__init__(tone)
+        self.label = Label(text, tone)
+        self.label.setFont(scaled_font(1, bold=True))
+        self.label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        layout = row(self.label)
+        layout.setContentsMargins(8, 2, 8, 2)
+        self.setLayout(layout)
+
+
 def heading(text: str = "", scale: float = 1) -> Label:
     label = Label(text)
     label.setFont(scaled_font(scale, bold=True))

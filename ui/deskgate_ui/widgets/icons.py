@@ -4,9 +4,10 @@ Every colour is a middle tone, since no desktop says whether its panel is light 
 """
 
 import functools
+from collections.abc import Callable
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPainterPath, QPen, QPixmap
+from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPainterPath, QPen, QPixmap
 
 _GRID = 16  # the drawings' unit square; straight edges fall on whole pixels at 16, 32 and 48
 _SIZES = (16, 20, 22, 24, 32, 40, 44, 48, 64, 96, 128)
@@ -17,12 +18,33 @@ _WHITE, _BLACK = "#ffffff", "#241a00"
 
 @functools.cache
 def state_icon(state: str) -> QIcon:
+    return _icon(lambda painter, size: paint_state(painter, state, size))
+
+
+def count_icon(count: int) -> QIcon:
+    """The waiting icon, with the number of requests in place of its question mark."""
+    text = str(count) if count < 10 else "9+"
+
+    def paint(painter: QPainter, size: int) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        _dot(painter, _AMBER, size / 2, size / 2, size * 7.5 / _GRID)
+        font = QFont()
+        font.setBold(True)
+        font.setPixelSize(round(size * (0.7 if count < 10 else 0.5)))
+        painter.setFont(font)
+        painter.setPen(QColor(_BLACK))
+        painter.drawText(QRectF(0, 0, size, size), Qt.AlignmentFlag.AlignCenter, text)
+
+    return _icon(paint)
+
+
+def _icon(paint: Callable[[QPainter, int], None]) -> QIcon:
     icon = QIcon()
     for size in _SIZES:
         pixmap = QPixmap(size, size)
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:
-            paint_state(painter, state, size)
+            paint(painter, size)
         icon.addPixmap(pixmap)
     return icon
 
@@ -59,13 +81,13 @@ def _paused(painter: QPainter) -> None:
         painter.fillRect(QRectF(left, 6, 2, 6), QColor(_WHITE))
 
 
-def _trouble(painter: QPainter) -> None:
-    painter.setPen(_pen(_RED))
-    painter.setBrush(QColor(_RED))
+def _triangle(painter: QPainter, color: str, mark: str) -> None:
+    painter.setPen(_pen(color))
+    painter.setBrush(QColor(color))
     painter.drawPolygon([QPointF(8, 2), QPointF(14.7, 14), QPointF(1.3, 14)])
-    painter.setPen(_pen(_WHITE, 1.8))
+    painter.setPen(_pen(mark, 1.8))
     painter.drawLine(QLineF(8, 5.8, 8, 9.4))
-    _dot(painter, _WHITE, 8, 12.3, 1.1)
+    _dot(painter, mark, 8, 12.3, 1.1)
 
 
 def _doorway(inset: float = 0) -> QPainterPath:
@@ -90,10 +112,11 @@ def _pen(color: str, width: float = 2) -> QPen:
     return pen
 
 
-_PAINTERS = {
+_PAINTERS: dict[str, Callable[[QPainter], None]] = {
     "ready": _ready,
     "connected": _connected,
     "waiting": _waiting,
     "paused": _paused,
-    "trouble": _trouble,
+    "trouble": lambda painter: _triangle(painter, _RED, _WHITE),
+    "caution": lambda painter: _triangle(painter, _AMBER, _BLACK),
 }

@@ -33,6 +33,7 @@ class Banner(Card):
 
     def set_tone(self, tone: Tone) -> None:
         self.tone = tone
+        self._mark.set_state("trouble" if tone == "bad" else "caution")
         self._mark.setVisible(tone in ("bad", "warning"))
         self.update()
 

@@ -86,6 +86,14 @@ class TextView(QWidget):
     def shown_text(self) -> str:
         return self.editor.toPlainText()
 
+    def height_of_text(self, width: int, most_lines: int) -> int:
+        """What a box needs so as not to scroll, up to `most_lines`."""
+        frame = 2 * self.editor.frameWidth()
+        # With room for a scroll bar, or one that appears for a moment would make itself needed.
+        inner = width - frame - self.editor.verticalScrollBar().sizeHint().width()
+        height = _text_height(self.editor, inner, most_lines) + frame + 2
+        return max(height, self.editor.minimumSizeHint().height())
+
     def _draw(self) -> None:
         start, end = self._start_of(self.part.value() - 1), self._start_of(self.part.value())
         shown = visible(self._text[start:end], multiline=self._multiline)
@@ -136,6 +144,22 @@ def _wrap_mode(shown: str) -> QTextOption.WrapMode:
     return QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere
 
 
+def _text_height(editor: QTextEdit, width: int, most_lines: int) -> int:
+    document = editor.document()
+    trial = QTextDocument()
+    trial.setDocumentMargin(document.documentMargin())
+    trial.setDefaultFont(editor.font())
+    trial.setDefaultTextOption(document.defaultTextOption())
+    # What lies beyond this is out of sight anyway.
+    start = QTextCursor(document)
+    end = min(document.characterCount() - 1, 400 * most_lines)
+    start.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+    QTextCursor(trial).insertFragment(start.selection())
+    trial.setTextWidth(width)
+    most = most_lines * (editor.fontMetrics().lineSpacing() + 1) + 2 * document.documentMargin()
+    return math.ceil(min(trial.size().height(), most))
+
+
 class _Box(QTextEdit):
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()  # it scrolls, so it takes only the room that is left
@@ -158,17 +182,7 @@ class _Label(QTextEdit):
         self.setSizePolicy(policy)
 
     def heightForWidth(self, width: int) -> int:
-        trial = QTextDocument()
-        trial.setDocumentMargin(0)
-        trial.setDefaultFont(self.font())
-        trial.setDefaultTextOption(self.document().defaultTextOption())
-        # What lies beyond this is out of sight anyway.
-        start = QTextCursor(self.document())
-        end = min(self.document().characterCount() - 1, 400 * self._most_lines)
-        start.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
-        QTextCursor(trial).insertFragment(start.selection())
-        trial.setTextWidth(width)
-        return min(math.ceil(trial.size().height()), self._most_lines * self._line_height())
+        return _text_height(self, width, self._most_lines)
 
     def sizeHint(self) -> QSize:
         return QSize(300, self._line_height())

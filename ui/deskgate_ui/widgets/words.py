@@ -1,10 +1,12 @@
 """Wording that the tray, the prompt and the window share."""
 
 import html
+import time
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication
+from PySide6.QtCore import QCoreApplication, QDateTime, QLocale
 
+from deskgate.config.model import Decision
 from deskgate.status import ServerStatus, Status
 from deskgate.text import visible
 
@@ -13,7 +15,14 @@ def tr(text: str) -> str:
     return QCoreApplication.translate("Deskgate", text)
 
 
+def tr_later(text: str) -> str:
+    """Marks text for translation where it is written, for `tr` to be called on it elsewhere."""
+    return text
+
+
 def headline(status: Status) -> str:
+    if status.paused_until:
+        return tr("Paused until {time}").format(time=clock_time(status.paused_until))
     if status.state == "waiting":
         if status.pending == 1:
             return tr("1 request is waiting for you")
@@ -33,6 +42,31 @@ def server_state(server: ServerStatus) -> str:
         "offline": tr("Offline"),
         "problem": tr("Problem"),
     }.get(server.state, server.state)
+
+
+def level_name(level: Decision) -> str:
+    return {"allow": tr("Allow"), "ask": tr("Ask"), "deny": tr("Deny")}[level]
+
+
+def clock_time(when: float) -> str:
+    moment = QDateTime.fromSecsSinceEpoch(round(when)).time()
+    # The locale's own format has a narrow space, which `visible` would write as an escape.
+    return moment.toString("h:mm AP" if _has_twelve_hours() else "HH:mm")
+
+
+def _has_twelve_hours() -> bool:
+    return "a" in QLocale().timeFormat(QLocale.FormatType.ShortFormat).lower()
+
+
+def time_ago(when: float) -> str:
+    minutes = int(time.time() - when) // 60
+    if minutes < 1:
+        return tr("just now")
+    if minutes < 60:
+        return tr("{count} min ago").format(count=minutes)
+    if minutes < 24 * 60:
+        return tr("{count} h ago").format(count=minutes // 60)
+    return time.strftime("%Y-%m-%d", time.localtime(when))
 
 
 def caller_name(caller: str) -> str:

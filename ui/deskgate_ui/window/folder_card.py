@@ -1,65 +1,53 @@
 """One exposed folder."""
 
-from typing import get_args
+from collections.abc import Callable
 
-from deskgate.config.edit import ConfigEditor
-from deskgate.config.model import Decision
 from deskgate.status import FolderStatus
 from deskgate_ui.bridge import Bridge
-from deskgate_ui.widgets.basics import STRETCH, Card, Choice, Label, button, column, heading, row
+from deskgate_ui.widgets.basics import STRETCH, Card, Label, button, column, heading, row
+from deskgate_ui.widgets.pages import LevelChoice
 from deskgate_ui.widgets.text_view import TextView
 from deskgate_ui.widgets.words import from_home, one_line, tr
 
-_LEVELS: tuple[Decision, ...] = get_args(Decision)
-
 
 class FolderCard(Card):
-    def __init__(self, bridge: Bridge, folder: FolderStatus) -> None:
+    folder: FolderStatus
+
+    def __init__(
+        self, bridge: Bridge, name: str, edit_hiding: Callable[[FolderStatus], None]
+    ) -> None:
         super().__init__()
-        self._bridge = bridge
-        self.folder = folder
-        name = folder.name
         self.path = TextView(tr("Path"), lines=2)
-        self.offline = Label(tr("Offline: not there right now"), "warning")
-        self.read = _level_choice(tr("Reading in {name}").format(name=name))
-        self.read.activated.connect(lambda at: self._set_levels(read=_LEVELS[at]))
-        self.write = _level_choice(tr("Writing in {name}").format(name=name))
-        self.write.activated.connect(lambda at: self._set_levels(write=_LEVELS[at]))
+        self.offline = Label(tr("Offline"), "warning")
+        self.offline.setToolTip(tr("It is not there right now, and works again once it is back."))
+        self.hidden = Label(tone="quiet")
+        self.read = LevelChoice(
+            tr("Reading in {name}").format(name=name),
+            lambda level: bridge.edit_config(lambda editor: editor.update_folder(name, read=level)),
+        )
+        self.write = LevelChoice(
+            tr("Writing in {name}").format(name=name),
+            lambda level: bridge.edit_config(
+                lambda editor: editor.update_folder(name, write=level)
+            ),
+        )
+        self.hide_files = button(tr("Hide files…"), lambda: edit_hiding(self.folder))
+        self.hide_files.setAccessibleName(tr("Hide files in {name}").format(name=name))
         self.remove = button(
             tr("Remove"), lambda: bridge.edit_config(lambda editor: editor.remove_folder(name))
         )
         self.remove.setAccessibleName(tr("Stop exposing {name}").format(name=name))
-        title = row(heading(one_line(name, 30)), self.offline, STRETCH, spacing=12)
+        title = row(heading(one_line(name, 30)), self.offline, self.hidden, STRETCH, spacing=12)
         levels = row(Label(tr("Read")), self.read), row(Label(tr("Write")), self.write)
-        self.fill(
-            row(column(title, self.path, spacing=2), *levels, self.remove, spacing=18, grow=0)
-        )
+        actions = row(self.hide_files, self.remove)
+        self.fill(row(column(title, self.path, spacing=2), *levels, actions, spacing=16, grow=0))
         self.offline.hide()
 
     def show_folder(self, folder: FolderStatus) -> None:
         self.folder = folder
         self.path.set_text(from_home(folder.path))
-        self.read.setCurrentIndex(_LEVELS.index(folder.read))
-        self.write.setCurrentIndex(_LEVELS.index(folder.write))
-
-    def show_online(self, online: bool) -> None:
-        self.offline.setVisible(not online)
-        for level in (self.read, self.write):
-            level.setEnabled(online)  # the editor takes only a folder that is there
-
-    def _set_levels(self, read: Decision | None = None, write: Decision | None = None) -> None:
-        folder = self.folder
-
-        def edit(editor: ConfigEditor) -> None:
-            editor.add_folder(folder.path, folder.name, read, write)
-
-        # Until the edit comes back in the status, show what is in force.
-        self.show_folder(folder)
-        self._bridge.edit_config(edit)
-
-
-def _level_choice(name: str) -> Choice:
-    choice = Choice()
-    choice.addItems([tr("Allow"), tr("Ask"), tr("Deny")])
-    choice.setAccessibleName(name)
-    return choice
+        self.read.show_level(folder.read)
+        self.write.show_level(folder.write)
+        count = len(folder.hide)
+        several = tr("{count} patterns").format(count=count)
+        self.hidden.setText({0: "", 1: tr("1 pattern")}.get(count, several))

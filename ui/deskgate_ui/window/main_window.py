@@ -1,24 +1,31 @@
 """The window: a header with the status, a banner for each problem, and the pages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QSize, Qt, QUrl, Signal
 from PySide6.QtGui import QCloseEvent, QDesktopServices, QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QPushButton, QTabWidget, QWidget
 
 from deskgate.status import Status
 from deskgate_ui.bridge import Bridge
+from deskgate_ui.tray.pause_menu import PauseMenu
 from deskgate_ui.widgets.basics import Label, StateMark, button, column, heading, row
 from deskgate_ui.widgets.notices import Banner, ask
+from deskgate_ui.widgets.text_view import as_lines
 from deskgate_ui.widgets.words import from_home, headline, tr
 from deskgate_ui.window.activity import ActivityPage
 from deskgate_ui.window.agents import AgentsPage
+from deskgate_ui.window.catalog import CatalogPage
+from deskgate_ui.window.first_run import FirstRunPage
 from deskgate_ui.window.folders import FoldersPage
+from deskgate_ui.window.login import LoginSwitch
+from deskgate_ui.window.permissions import PermissionsPage
 
 
 class MainWindow(QWidget):
     review_requested = Signal()
     quit_requested = Signal()
+    notices_dismissed = Signal()
 
     def __init__(self, bridge: Bridge, has_tray: Callable[[], bool]) -> None:
         super().__init__()
@@ -29,33 +36,52 @@ class MainWindow(QWidget):
         self.headline = heading(scale=1.35)
         self.explanation = Label(tone="quiet", wrap=True)
         self.review = button(tr("Re&view"), self.review_requested.emit)
-        self.pause = button("", lambda: bridge.set_paused(not bridge.status.paused))
+        self.pause = QPushButton(tr("&Pause"))
+        self.pause.setMenu(PauseMenu(bridge, self))
+        self.resume = button(tr("&Resume"), lambda: bridge.set_paused(False))
         self.quit = button(tr("&Quit"), self.quit_requested.emit)
         words = column(self.headline, self.explanation, spacing=0)
-        header = row(self.mark, words, row(self.review, self.pause, self.quit), spacing=14, grow=1)
+        actions = row(self.review, self.pause, self.resume, self.quit)
+        header = row(self.mark, words, actions, spacing=14, grow=1)
 
         self.open_config = button(tr("Open &config.toml"), self._open_config)
         self.config_problem = Banner("bad", self.open_config)
         self.problems: list[Banner] = []
-        self.notice: Banner = Banner("warning", button(tr("Dismiss"), lambda: self.notice.say("")))
+        self.dismiss = button(tr("Dismiss"), self.notices_dismissed.emit)
+        self.notice = Banner("warning", self.dismiss, lines=5)
+        self.notices_dismissed.connect(lambda: self.show_notices(()))
         self._problems = column()
 
         self.tabs = QTabWidget(documentMode=True)
-        self.activity = ActivityPage(bridge, lambda: self.tabs.setCurrentWidget(self.agents))
-        self.folders = FoldersPage(bridge, lambda: self.tabs.setCurrentWidget(self.agents))
+        self.activity = ActivityPage(bridge, lambda: self.go_to(self.agents))
+        self.folders = FoldersPage(bridge, lambda: self.go_to(self.agents))
+        self.permissions = PermissionsPage(bridge)
         self.agents = AgentsPage(bridge)
+        self.catalog = CatalogPage(bridge)
         self.tabs.addTab(self.activity, tr("Activi&ty"))
         self.tabs.addTab(self.folders, tr("&Folders"))
+        self.tabs.addTab(self.permissions, tr("Per&missions"))
         self.tabs.addTab(self.agents, tr("A&gents"))
-        if not bridge.status.folders:
-            self.tabs.setCurrentWidget(self.folders)
+        self.tabs.addTab(self.catalog, tr("Cata&log"))
+        self.login = LoginSwitch(bridge, tr("Start at l&ogin"))
+        corner = QWidget()
+        corner.setLayout(layout := row(self.login))
+        layout.setContentsMargins(0, 0, 0, 6)
+        self.tabs.setCornerWidget(corner)
 
         banners = column(self.config_problem, self._problems, self.notice)
         layout = column(header, banners, self.tabs, spacing=12, grow=2)
+        self.first_run: FirstRunPage | None = None
+        # A config that does not load exposes no folder either, but its owner is no stranger.
+        if not (bridge.status.folders or bridge.status.config_error):
+            self.first_run = FirstRunPage(bridge, self._leave_first_run)
+            layout.addWidget(self.first_run, 1)
+            self.tabs.hide()
         layout.setContentsMargins(16, 16, 16, 16)
         self.setLayout(layout)
-        self.tabs.setFocus()  # not Pause, which a stray Space would press
-        self.resize(QSize(920, 620).boundedTo(self.screen().availableSize() * 0.92))
+        # Not on Pause, which a stray Space would press.
+        (self.first_run.choose if self.first_run else self.tabs).setFocus()
+        self.resize(QSize(960, 680).boundedTo(self.screen().availableSize() * 0.92))
         QShortcut(QKeySequence("Ctrl+W"), self).activated.connect(self.close)
         QShortcut(QKeySequence("Ctrl+Q"), self).activated.connect(self.quit_requested)
         bridge.status_changed.connect(self._show_status)
@@ -66,6 +92,20 @@ class MainWindow(QWidget):
         self.show()
         self.raise_()
         self.activateWindow()
+
+    def show_notices(self, notices: Iterable[str]) -> None:
+        self.notice.say(as_lines(list(notices)), multiline=True)
+
+    def go_to(self, page: QWidget) -> None:
+        self.tabs.setCurrentWidget(page)
+        if self.first_run:
+            self.first_run.hide()
+        self.tabs.show()
+        self.tabs.setFocus()
+        self._show_status()
+
+    def _leave_first_run(self) -> None:
+        self.go_to(self.activity if self._bridge.status.folders else self.folders)
 
     def showEvent(self, _: QShowEvent) -> None:
         self._show_status()
@@ -93,8 +133,12 @@ class MainWindow(QWidget):
         self.mark.set_state(status.state)
         self.headline.setText(headline(status))
         self.explanation.setText(_explanation(status))
+        if self.first_run and self.tabs.isHidden() and status.state in ("ready", "connected"):
+            self.headline.setText(tr("Welcome to Deskgate"))
+            self.explanation.setText(tr("The one door through which agents reach this computer."))
         self.review.setVisible(status.state == "waiting")
-        self.pause.setText(tr("&Resume") if status.paused else tr("&Pause"))
+        self.pause.setVisible(not status.paused)
+        self.resume.setVisible(status.paused)
         self.config_problem.say(status.config_error or "")
         others = [each for each in status.problems if each != status.config_error]
         while len(self.problems) < len(others):
@@ -107,12 +151,12 @@ class MainWindow(QWidget):
         path = self._bridge.status.config_file
         if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
             advice = tr("No program is set up to open it. The file is {path}")
-            self.notice.say(advice.format(path=from_home(path)))
+            self._bridge.failed.emit(advice.format(path=from_home(path)))
 
 
 def _explanation(status: Status) -> str:
     if status.paused:
-        text = tr("Every call is refused until you resume.")
+        text = tr("Every call is refused for now.")
         held = tr("Requests held back: {count}.").format(count=status.pending)
         return f"{text} {held}" if status.pending else text
     if status.pending:
@@ -121,7 +165,7 @@ def _explanation(status: Status) -> str:
     folders = len(status.folders)
     agent_words = {0: tr("No agent connected"), 1: tr("1 connection")}
     folder_words = {0: tr("no folder exposed"), 1: tr("1 folder exposed")}
-    return "{}, {}".format(
-        agent_words.get(agents, tr("{count} connections").format(count=agents)),
-        folder_words.get(folders, tr("{count} folders exposed").format(count=folders)),
+    return tr("{agents}, {folders}").format(
+        agents=agent_words.get(agents, tr("{count} connections").format(count=agents)),
+        folders=folder_words.get(folders, tr("{count} folders exposed").format(count=folders)),
     )

@@ -1,0 +1,135 @@
+"""What the window's pages are made of."""
+
+import itertools
+from collections.abc import Callable, Hashable, Iterable
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QDialog, QLayout, QWidget
+
+from deskgate.config.model import Decision
+from deskgate_ui.bridge import Bridge
+from deskgate_ui.widgets.basics import STRETCH, Choice, Label, column, heading, row
+from deskgate_ui.widgets.words import level_name
+
+K = TypeVar("K", bound=Hashable)
+W = TypeVar("W", bound=QWidget)
+
+LOOK_AGAIN_MS = 2000
+_LEVELS: tuple[Decision, ...] = ("allow", "ask", "deny")
+
+
+class Page(QWidget):
+    """Keeps itself fresh while it can be seen, and does nothing while it cannot."""
+
+    def __init__(self, bridge: Bridge) -> None:
+        super().__init__()
+        self._bridge = bridge
+        self._is_shown = False
+        self._again = QTimer(self, singleShot=True, interval=LOOK_AGAIN_MS)
+        self._again.timeout.connect(self._refresh_if_shown)
+        bridge.status_changed.connect(self._refresh_if_shown)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def look_again_soon(self) -> None:
+        """For what changes without news, such as a drive that is plugged in."""
+        if self._is_shown:
+            self._again.start()
+
+    def showEvent(self, _: QShowEvent) -> None:
+        self._is_shown = True
+        self.refresh()
+
+    def hideEvent(self, _: QHideEvent) -> None:
+        self._is_shown = False  # also when minimized, which `isVisible` would not tell
+        self._again.stop()
+
+    def _refresh_if_shown(self) -> None:
+        if self._is_shown:
+            self.refresh()
+
+
+class Rows(QWidget, Generic[K, W]):
+    """One widget for each key. It stays while its key does, and so keeps focus and clicks."""
+
+    def __init__(self, make: Callable[[K], W], spacing: int = 8) -> None:
+        super().__init__()
+        self.by_key: dict[K, W] = {}
+        self._make = make
+        self._layout = column(spacing=spacing)
+        self.setLayout(self._layout)
+        self.hide()
+
+    def show_keys(self, keys: Iterable[K]) -> None:
+        wanted = dict.fromkeys(keys)
+        for key in self.by_key.keys() - wanted.keys():
+            gone = self.by_key.pop(key)
+            self._layout.removeWidget(gone)
+            gone.hide()
+            gone.deleteLater()
+        is_changed = False
+        for at, key in enumerate(wanted):
+            if key not in self.by_key:
+                self.by_key[key] = self._make(key)
+            if self._layout.indexOf(self.by_key[key]) != at:
+                self._layout.insertWidget(at, self.by_key[key])
+                is_changed = True
+        self.setVisible(bool(wanted))
+        if is_changed:
+            self._order_tabs(self.by_key[key] for key in wanted)
+
+    def _order_tabs(self, rows: Iterable[W]) -> None:
+        """Left to Qt, a row that came late would be reached after everything else."""
+        # Qt orders only widgets that take focus, and this one marks the rows' place.
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        stops = [self, *(stop for each in rows for stop in _tab_stops(each))]
+        for first, second in itertools.pairwise(stops):
+            QWidget.setTabOrder(first, second)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+
+class LevelChoice(Choice):
+    """Shows the level in force. A choice is only a wish, until it comes back from the config."""
+
+    def __init__(self, name: str, chosen: Callable[[Decision], object]) -> None:
+        super().__init__()
+        self._chosen = chosen
+        self._in_force = 0
+        self.addItems([level_name(level) for level in _LEVELS])
+        self.setAccessibleName(name)
+        self.setMinimumWidth(84)
+        self.activated.connect(self._note_wish)
+
+    def show_level(self, level: Decision) -> None:
+        self._in_force = _LEVELS.index(level)
+        self.setCurrentIndex(self._in_force)
+
+    def _note_wish(self, at: int) -> None:
+        self.setCurrentIndex(self._in_force)
+        self._chosen(_LEVELS[at])
+
+
+def section(title: str, *parts: QWidget | QLayout, beside: QWidget | None = None) -> QLayout:
+    top = row(heading(title, 1.1), STRETCH, *([beside] if beside else []))
+    return column(top, *parts)
+
+
+def advice(text: str) -> Label:
+    return Label(text, "quiet", wrap=True)
+
+
+def fill_dialog(dialog: QDialog, title: str, layout: QLayout) -> None:
+    dialog.setWindowTitle(title)
+    layout.setContentsMargins(16, 16, 16, 16)
+    dialog.setLayout(layout)
+
+
+def _tab_stops(widget: QWidget) -> list[QWidget]:
+    return [
+        each
+        for each in widget.findChildren(QWidget)
+        if each.focusPolicy() & Qt.FocusPolicy.TabFocus and each.window() is widget.window()
+    ]

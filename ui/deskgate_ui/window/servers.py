@@ -1,0 +1,53 @@
+"""The MDP servers, each with its state."""
+
+from deskgate.server_setup import remove_server
+from deskgate.status import ServerStatus
+from deskgate_ui.bridge import Bridge
+from deskgate_ui.widgets.basics import STRETCH, Card, Label, button, column, heading, row
+from deskgate_ui.widgets.pages import Rows
+from deskgate_ui.widgets.text_view import TextView, as_lines
+from deskgate_ui.widgets.tones import Tone
+from deskgate_ui.widgets.words import one_line, server_state, tr
+from deskgate_ui.window.add_server import AddServerDialog
+
+_TONES: dict[str, Tone] = {"connected": "good", "problem": "bad"}
+
+
+class ServerList(Rows[str, "ServerCard"]):
+    def __init__(self, bridge: Bridge, form: AddServerDialog) -> None:
+        super().__init__(lambda name: ServerCard(bridge, name, form), 6)
+
+    def show_servers(self, servers: tuple[ServerStatus, ...]) -> None:
+        # By name, since a server that reconnects goes to the end of the status.
+        self.show_keys(sorted(server.name for server in servers))
+        for server in servers:
+            self.by_key[server.name].show_server(server)
+
+
+class ServerCard(Card):
+    server: ServerStatus
+
+    def __init__(self, bridge: Bridge, name: str, form: AddServerDialog) -> None:
+        super().__init__()
+        self.state = Label()
+        self.detail = TextView(tr("Address and state"), lines=4)
+        self.retry = button(
+            tr("Retry now"), lambda: bridge.run(lambda service: service.retry_server(name))
+        )
+        self.retry.setAccessibleName(tr("Retry the server {name} now").format(name=name))
+        self.change = button(tr("Change…"), lambda: form.begin_change(self.server))
+        self.change.setAccessibleName(tr("Change the server {name}").format(name=name))
+        self.remove = button(
+            tr("Remove"), lambda: bridge.run(lambda service: remove_server(service, name))
+        )
+        self.remove.setAccessibleName(tr("Remove the server {name}").format(name=name))
+        title = row(heading(one_line(name, 40)), self.state, STRETCH, spacing=12)
+        actions = row(self.retry, self.change, self.remove)
+        self.fill(row(column(title, self.detail, spacing=2), actions, spacing=18, grow=0))
+
+    def show_server(self, server: ServerStatus) -> None:
+        self.server = server
+        self.state.setText(server_state(server))
+        self.state.set_tone(_TONES.get(server.state, "quiet"))
+        self.detail.set_text(as_lines([server.url, server.detail]).strip(), multiline=True)
+        self.retry.setVisible(server.state != "connected")
