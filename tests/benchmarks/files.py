@@ -22,6 +22,7 @@ from tests.support.app import App
 from tests.support.host import Host
 
 MB = 1024 * 1024
+SMALL, LISTED, IN_FLIGHT = 4096, 1000, 20
 DIRECTORIES, FILES_IN_EACH = 1500, 20
 WORDS = ["def", "return", "self", "value", "import", "result", "for", "in", "if", '"text"', "None"]
 
@@ -31,12 +32,18 @@ def source_text(size, chance):
     return "".join(lines)[:size]
 
 
-def build(root):
-    chance = random.Random(1)
-    text = source_text(MB + MB // 4, chance)
+def build_files(root, text):
+    (root / "small.txt").write_text(text[:SMALL])
     (root / "read.txt").write_text(text[:MB])
     for name in ("ours.txt", "theirs.txt"):
         (root / name).write_text(f"{text[: MB // 2]}\nmarker 0;\n{text[MB // 2 : MB]}")
+    (root / "flat").mkdir()
+    for number in range(LISTED):
+        (root / f"flat/f{number}.py").write_text(text[:number])
+
+
+def build_tree_and_log(root, text):
+    chance = random.Random(2)
     for directory, file in itertools.product(range(DIRECTORIES), range(FILES_IN_EACH)):
         is_rare = chance.random() < 0.002
         path = root / f"tree/p{directory % 40}/d{directory}/f{file}.{'rs' if is_rare else 'py'}"
@@ -60,7 +67,7 @@ def compare(title, peer_name, ours, theirs, rounds):
         assert answers[0] and answers[0] == answers[1], f"{title}: the answers differ"
     our_ms, their_ms = (statistics.median(times[side][1:]) for side in (ours, theirs))
     print(
-        f"{title:30} deskgate {our_ms:7.1f} ms   {peer_name:6} {their_ms:7.1f} ms   "
+        f"{title:30} deskgate {our_ms:7.2f} ms   {peer_name:6} {their_ms:7.2f} ms   "
         f"{their_ms / our_ms:5.2f}x as fast"
     )
 
@@ -84,25 +91,62 @@ def output(*command):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def measure(root, gate, peer, app_process):
-    def peer_text(tool, **arguments):
-        return peer.call_tool(tool, **arguments)["content"][0]["text"]
+def peer_text(peer, tool, **arguments):
+    return peer.call_tool(tool, **arguments)["content"][0]["text"]
 
-    log, tree = f"{root}/big.log", f"{root}/tree"
-    count = int(output("wc", "-l", log).split()[0])
-    last_line = output("tail", "-n", "1", log)
 
-    def deep_line(_=None):
-        return gate.call("files_read", path=log, line=count, lines=1)["text"] == last_line
+def measure_small(root, gate, peer):
+    small = f"{root}/small.txt"
+    text = Path(small).read_text()
+    compare(
+        "read 4 KB",
+        "peer",
+        lambda _: gate.call("files_read", path=small)["text"],
+        lambda _: peer_text(peer, "read_text_file", path=small),
+        rounds=500,
+    )
 
-    gate.call("files_read", path=log, lines=1)
-    growth = peak_growth(app_process, deep_line)
+    def at_once(host, tool):
+        calls = [host.begin_tool(tool, path=small) for _ in range(IN_FLIGHT)]
+        return [host.answer(call)["result"]["content"][-1]["text"] for call in calls]
 
+    compare(
+        f"read 4 KB {IN_FLIGHT} times at once",
+        "peer",
+        lambda _: at_once(gate, "files_read"),
+        lambda _: at_once(peer, "read_text_file"),
+        rounds=50,
+    )
+
+    def our_write(turn):
+        path = root / "our-small.txt"
+        gate.call("files_write", path=str(path), text=f"{turn}{text}", mode="overwrite")
+        return path.read_text()
+
+    def their_write(turn):
+        path = root / "their-small.txt"
+        peer_text(peer, "write_file", path=str(path), content=f"{turn}{text}")
+        return path.read_text()
+
+    compare("write 4 KB", "peer", our_write, their_write, rounds=100)
+
+    def our_list(_):
+        entries = gate.call("files_list", path=f"{root}/flat", max_bytes=MB)["entries"]
+        return sorted(entry["name"] for entry in entries)
+
+    def their_list(_):
+        listing = peer_text(peer, "list_directory_with_sizes", path=f"{root}/flat")
+        return sorted(line.split()[1] for line in listing.splitlines() if line.startswith("[FILE]"))
+
+    compare(f"list {LISTED:,} files with sizes", "peer", our_list, their_list, rounds=20)
+
+
+def measure_large(root, gate, peer):
     compare(
         "read 1 MB",
         "peer",
         lambda _: gate.call("files_read", path=f"{root}/read.txt", max_bytes=2 * MB)["text"],
-        lambda _: peer_text("read_text_file", path=f"{root}/read.txt"),
+        lambda _: peer_text(peer, "read_text_file", path=f"{root}/read.txt"),
         rounds=40,
     )
 
@@ -113,16 +157,22 @@ def measure(root, gate, peer, app_process):
 
     def their_edit(turn):
         edits = [{"oldText": f"marker {turn};", "newText": f"marker {turn + 1};"}]
-        diff = peer_text("edit_file", path=f"{root}/theirs.txt", edits=edits)
+        diff = peer_text(peer, "edit_file", path=f"{root}/theirs.txt", edits=edits)
         return f"+marker {turn + 1};" in diff
 
     compare("one edit in 1 MB", "peer", our_edit, their_edit, rounds=40)
     assert (root / "ours.txt").read_bytes() == (root / "theirs.txt").read_bytes()
+
+
+def measure_tree(root, gate, peer):
+    tree = f"{root}/tree"
     compare(
         f"find in {DIRECTORIES * FILES_IN_EACH:,} files",
         "peer",
         lambda _: gate.call("files_find", path=tree, glob="**/*.rs")["paths"],
-        lambda _: sorted(peer_text("search_files", path=tree, pattern="**/*.rs").splitlines()),
+        lambda _: sorted(
+            peer_text(peer, "search_files", path=tree, pattern="**/*.rs").splitlines()
+        ),
         rounds=3,
     )
     for title, pattern, regex in (("text", "needle_42", False), ("a regex", r"needle_\d+", True)):
@@ -135,6 +185,17 @@ def measure(root, gate, peer, app_process):
             return sorted(output("rg", "--no-config", "-n", pattern, tree).splitlines())
 
         compare(f"search them for {title}", "rg", our_search, ripgrep, rounds=9)
+
+
+def measure_log(root, gate, app_process):
+    log = f"{root}/big.log"
+    count = int(output("wc", "-l", log).split()[0])
+    last_line = output("tail", "-n", "1", log)
+
+    def deep_line(_=None):
+        return gate.call("files_read", path=log, line=count, lines=1)["text"] == last_line
+
+    growth = peak_growth(app_process, deep_line)
     compare(
         "last line of 200 MB by number",
         "wc -l",
@@ -149,12 +210,17 @@ def main(peer_command):
     with tempfile.TemporaryDirectory() as scratch, App(scratch) as app:
         root = Path(scratch).resolve() / "files"
         root.mkdir()
-        build(root)
+        text = source_text(MB + MB // 4, random.Random(1))
+        build_files(root, text)
+        build_tree_and_log(root, text)
         subprocess.run(["sync", "-f", root], check=True)  # or the first edits would pay for it
         app.configure(f"[folders.files]\npath = '{root}'\nwrite = 'allow'")
         app_process = psutil.Process(app.start("--headless").pid)
         with Host(*app.relay_command()) as gate, Host([*peer_command, str(root)]) as peer:
-            measure(root, gate, peer, app_process)
+            measure_small(root, gate, peer)
+            measure_large(root, gate, peer)
+            measure_tree(root, gate, peer)
+            measure_log(root, gate, app_process)
 
 
 if __name__ == "__main__":

@@ -100,6 +100,14 @@ async def test_bytes_that_do_not_decode_are_never_lost(files):
     await refusal(files.edit("r/twice", "a", "b", encoding="shift_jis"), "encoding")
 
 
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "gb18030"])
+async def test_a_large_file_is_written_back_exactly(files, codec):
+    text = "\u754c\U0001f600 \r\n" * 60_000
+    path = files.put("a", f"{text}old{text}".encode(codec))
+    await files.edit("r/a", "old", "new", encoding="gb18030")
+    assert path.read_bytes() == f"{text}new{text}".encode(codec)
+
+
 async def test_more_than_one_match_is_ambiguous(files):
     path = files.put("a", "x x\n\nx aaa")
     assert (await refusal(files.edit("r/a", "x", "y"), "ambiguous")).details["lines"] == [1, 1, 3]

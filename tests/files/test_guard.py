@@ -12,7 +12,7 @@ from deskgate.config.model import Config, Folder
 from deskgate.errors import CallError
 from deskgate.gate.endpoint import Context
 from deskgate.locations import Locations
-from deskgate_capabilities.files import observations, roots
+from deskgate_capabilities.files import observations, roots, system
 from deskgate_capabilities.files.guard import Guard
 from deskgate_capabilities.files.links import windows_problem
 from deskgate_capabilities.files.opening import open_file
@@ -94,12 +94,19 @@ def test_a_path_is_judged_by_where_it_leads(tmp_path, names):
         assert place.path == real == os.path.normpath(root / place.inside)
 
 
+@pytest.mark.parametrize("old_kernel", [False, True])
 @pytest.mark.parametrize("swapped", ["d", "d/a"])
-def test_a_link_swapped_in_after_the_check_is_not_followed(tmp_path, swapped):
+def test_a_link_swapped_in_after_the_check_is_not_followed(
+    tmp_path, monkeypatch, swapped, old_kernel
+):
+    if old_kernel:
+        monkeypatch.setattr(system, "_OPENAT2", 9999)
     for top in ("R", "O"):
         (tmp_path / top / "d").mkdir(parents=True)
         (tmp_path / top / "d/a").write_text(top)
     place = guard_for(tmp_path).resolve("r/d/a")
+    with open_file(place) as file:
+        assert file.read() == b"R"
     (tmp_path / "R" / swapped).rename(tmp_path / "away")
     (tmp_path / "R" / swapped).symlink_to(tmp_path / "O" / swapped)
     with pytest.raises(CallError), open_file(place):

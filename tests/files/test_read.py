@@ -301,6 +301,22 @@ async def test_a_document_is_paged_like_any_text(files):
     assert (await files.get("read", "r/a.docx", tail=1))["text"].strip() == "Paragraph 499"
 
 
+async def test_a_pdf_keeps_its_words_in_their_order(files):
+    rows = ["Name Amount Total", "Bolt 1200.5 2401", "Nut -0.1 0.2", "one well-", "known sum"]
+    cells = [
+        f") Tj 1 0 0 1 {72 + 90 * column} {700 - 14 * row} Tm ({cell}"
+        for row, line in enumerate(rows)
+        for column, cell in enumerate(line.split())
+    ]
+    files.put("a.pdf", pdf("".join(cells)))
+    assert (await files.get("read", "r/a.pdf"))["text"].splitlines() == ["## Page 1", "", *rows]
+
+
+async def test_a_template_is_read_like_a_document(files):
+    files.put("a.dotx", docx("Dear name"))
+    assert (await files.get("read", "r/a.dotx"))["text"] == "Dear name\n"
+
+
 async def test_a_scan_says_so(files):
     files.put("a.pdf", pdf(None))
     assert "scan" in (await refusal(files.get("read", "r/a.pdf"), "unavailable")).message

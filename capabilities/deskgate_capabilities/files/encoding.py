@@ -1,6 +1,7 @@
 """Turns a file's bytes into text and back, strictly."""
 
 import codecs
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import webencodings
@@ -12,6 +13,7 @@ _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # The first is a placeholder. The second has states, so no window of it can be read by itself.
 _UNUSABLE = ("replacement", "iso-2022-jp")
 _EXCERPT_BYTES = 80
+_PIECE = 128 * 1024
 
 
 class TextEncoding(NamedTuple):
@@ -53,6 +55,13 @@ class TextEncoding(NamedTuple):
                 f"The new text holds a character that {self.name} cannot store. Nothing was done.",
                 excerpt=f"The character: {error.object[error.start]!a}",
             ) from None
+
+    def file_of(self, text: str) -> Iterator[bytes]:
+        """The mark and the text, in pieces: fresh memory for all of it costs more than encoding."""
+        yield self.mark
+        encoder = self.codec.incrementalencoder("strict")
+        for at in range(0, len(text), _PIECE):
+            yield encoder.encode(text[at : at + _PIECE], at + _PIECE >= len(text))
 
 
 def encoding_of(start: bytes, label: str | None) -> TextEncoding:

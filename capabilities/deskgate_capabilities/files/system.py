@@ -6,6 +6,7 @@ import functools
 import os
 import re
 import stat
+import struct
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -23,6 +24,7 @@ else:
 
 CAN_SYNC_DRIVE = sys.platform == "linux"
 
+_OPENAT2, _RESOLVE_NO_SYMLINKS = 437, 4
 _UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP)
 
 
@@ -60,6 +62,12 @@ def open_directory(path: str, parent: int | None = None) -> int | None:
         return os.open(os.path.basename(path), flags | os.O_NOFOLLOW, dir_fd=parent)
     if sys.platform == "darwin":
         return os.open(path, flags | os.O_NOFOLLOW_ANY)
+    how = struct.pack("3Q", flags | os.O_CLOEXEC, 0, _RESOLVE_NO_SYMLINKS)
+    size = ctypes.c_size_t(len(how))
+    descriptor: int = _libc().syscall(_OPENAT2, -1, os.fsencode(path), how, size)
+    if descriptor >= 0:
+        return descriptor
+    # Name by name, for an older kernel, and to learn what is wrong.
     # O_PATH passes through directories that may be entered but not listed.
     passing = os.O_PATH | os.O_DIRECTORY | os.O_NOFOLLOW
     descriptor = os.open("/", passing)

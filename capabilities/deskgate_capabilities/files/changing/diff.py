@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from deskgate_capabilities.files.changing.scanning import lines_before, shared_end, shared_start
+
 _CONTEXT = 3
-_BLOCK = 4096
 _WINDOW = 100  # lines
 
 
@@ -29,31 +30,8 @@ def unified_diff(old: str, new: str, label: str) -> str:
         end = old.find("\n", end) + 1 or len(old)
     start += start > 0
     old_lines, new_lines = _lines(old[start:end]), _lines(new[start : end + len(new) - len(old)])
-    hunks = _hunks(old_lines, new_lines, old.count("\n", 0, start))
+    hunks = _hunks(old_lines, new_lines, lines_before(old, start))
     return "".join([f"--- {label}\n+++ {label}\n", *hunks])
-
-
-def shared_start(one: str, other: str) -> int:
-    """How many characters the two have in common at the start."""
-    size, step, most = 0, _BLOCK, min(len(one), len(other))
-    while step:
-        if size + step <= most and one[size : size + step] == other[size : size + step]:
-            size += step
-        else:
-            step //= 2
-    return size
-
-
-def shared_end(one: str, other: str, most: int) -> int:
-    size, step = 0, _BLOCK
-    while step:
-        if size + step <= most and other.endswith(
-            one[len(one) - size - step : len(one) - size], 0, len(other) - size
-        ):
-            size += step
-        else:
-            step //= 2
-    return size
 
 
 def _lines(text: str) -> list[str]:

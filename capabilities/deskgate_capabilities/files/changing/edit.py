@@ -16,7 +16,8 @@ from deskgate_capabilities.files.changing.content import (
 from deskgate_capabilities.files.changing.diff import unified_diff
 from deskgate_capabilities.files.changing.draft import Draft, Work
 from deskgate_capabilities.files.changing.replace import LARGEST_TEXT_BYTES, Edit, apply_edit
-from deskgate_capabilities.files.encoding import encoding_of
+from deskgate_capabilities.files.encoding import TextEncoding, encoding_of
+from deskgate_capabilities.files.guard import Place
 from deskgate_capabilities.files.opening import open_file
 from deskgate_capabilities.files.undo.record import Material, Step
 
@@ -43,22 +44,11 @@ def work_out_edit(draft: Draft, arguments: EditArguments) -> Work:
     if status.st_size > LARGEST_TEXT_BYTES:
         limit = byte_size(LARGEST_TEXT_BYTES)
         raise CallError("too_large", f"{place.label} is over {limit}, the most that can be edited.")
-    with open_file(place) as file:
-        content = file.readall()
-    encoding = encoding_of(content, arguments.encoding)
-    content = content[len(encoding.mark) :]
-    before, _ = encoding.decode(content, place.label)
-    # Some older encodings have two ways to write a character, and would come back with the other.
-    if not encoding.name.startswith("utf-") and encoding.encode(before) != content:
-        raise CallError(
-            "encoding",
-            f"Saving {place.label} as {encoding.name} would change bytes that no edit asks for. "
-            "Read it with `raw` and write it with `base64`.",
-        )
+    encoding, before = _text_of(place, arguments.encoding)
     after = before
     for number, edit in enumerate(arguments.edits, start=1):
         after = apply_edit(after, edit, f"Edit {number} of {place.label}")
-    material = Material([encoding.mark, encoding.encode(after)])
+        encoding.encode(edit.new)  # the rest of the text came from this encoding
     diff = functools.cache(lambda: unified_diff(before, after, place.label))
     changes = after != before and not arguments.dry_run
     if changes:
@@ -66,6 +56,22 @@ def work_out_edit(draft: Draft, arguments: EditArguments) -> Work:
     return Work(
         [Step(kind="rewrite", path=place.path)] if changes else [],
         lambda: Preview("diff", diff()),
-        material,
+        Material(encoding.file_of(after)),
         lambda: {"diff": diff(), **new_version(place)},
     )
+
+
+def _text_of(place: Place, label: str | None) -> tuple[TextEncoding, str]:
+    with open_file(place) as file:
+        content = file.readall()
+    encoding = encoding_of(content, label)
+    content = content[len(encoding.mark) :]
+    text, _ = encoding.decode(content, place.label)
+    # Some older encodings have two ways to write a character, and would come back with the other.
+    if not encoding.name.startswith("utf-") and encoding.encode(text) != content:
+        raise CallError(
+            "encoding",
+            f"Saving {place.label} as {encoding.name} would change bytes that no edit asks for. "
+            "Read it with `raw` and write it with `base64`.",
+        )
+    return encoding, text

@@ -9,8 +9,8 @@ from typing import Annotated
 from deskgate.errors import CallError
 from deskgate.gate.arguments import Arguments, about
 from deskgate.text import byte_size
-from deskgate_capabilities.files.changing.diff import shared_end, shared_start
 from deskgate_capabilities.files.changing.nearest import nearest
+from deskgate_capabilities.files.changing.scanning import find, shared_end, shared_start
 
 LARGEST_TEXT_BYTES = 64 * 1024 * 1024
 MOST_REPLACEMENTS = 250_000
@@ -44,11 +44,7 @@ def apply_edit(text: str, edit: Edit, name: str) -> str:
         raise CallError("too_large", f"{name} would make the file larger than {limit}.")
     if ending == "\r\n":
         return _replace_keeping_endings(text, starts, old, new)
-    if edit.all:
-        edited = plain.replace(old, new)
-    else:  # quicker than searching again
-        start = next(starts)
-        edited = "".join((plain[:start], new, plain[start + len(old) :]))
+    edited = plain.replace(old, new, count)
     return edited.replace("\n", "\r") if ending == "\r" else edited
 
 
@@ -67,14 +63,14 @@ def _plain(text: str, ending: str) -> str:
 
 
 def _occurrences(text: str, old: str, every: bool, name: str) -> Iterator[int]:
-    first = text.find(old)
+    first = find(text, old)
     if first < 0:
         raise CallError(
             "no_match",
             f"{name} matches nothing, so no edit was made. `old` must be exact, spaces included.",
             excerpt=nearest(text, old),
         )
-    if not every and text.find(old, first + 1) >= 0:
+    if not every and find(text, old, first + 1) >= 0:
         starts = list(itertools.islice(_starts(text, old, first, 1), _MOST_LINES_NAMED))
         gaps = (text.count("\n", *span) for span in itertools.pairwise([0, *starts]))
         lines = [1 + passed for passed in itertools.accumulate(gaps)]

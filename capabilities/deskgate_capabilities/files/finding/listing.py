@@ -1,6 +1,7 @@
 """GET /files/folders, /files/info and /files/list"""
 
 import errno
+import functools
 import os
 import stat
 import time
@@ -61,14 +62,14 @@ def plan_info(guard: Guard, arguments: InfoArguments) -> Plan:
         status = _status(place)
         result = _facts(status) | {
             "path": shown(place.path),
-            "accessed": _moment(status.st_atime),
-            "changed": _moment(status.st_ctime),
+            "accessed": _moment(int(status.st_atime)),
+            "changed": _moment(int(status.st_ctime)),
             "mode": f"{stat.S_IMODE(status.st_mode):04o}",
             "version": version_of(status),
             "size": status.st_size,
         }
         if born := getattr(status, "st_birthtime", None):
-            result["created"] = _moment(born)
+            result["created"] = _moment(int(born))
         return result
 
     return plan_look(guard, arguments.path, "look at", info)
@@ -112,10 +113,11 @@ def _status(place: Place) -> os.stat_result:
 def _facts(status: os.stat_result) -> Result:
     kind = kind_of(status)
     size = status.st_size if kind == "file" else 0
-    return {"type": kind, "size": size, "modified": _moment(status.st_mtime)}
+    return {"type": kind, "size": size, "modified": _moment(int(status.st_mtime))}
 
 
-def _moment(seconds: float) -> str:
+@functools.lru_cache(maxsize=1024)  # the files of a directory share few times
+def _moment(seconds: int) -> str:
     with suppress(OSError, OverflowError):  # a file can claim any time at all
         return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
     return ""

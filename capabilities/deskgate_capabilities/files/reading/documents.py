@@ -24,7 +24,8 @@ CONVERTER_SECONDS: float = 40
 
 _EXTENSIONS = {
     ".pdf", ".doc", ".docx", ".docm", ".xls", ".xlsx", ".xlsm", ".xlsb", ".ppt", ".pptx", ".pptm",
-    ".ppsx", ".odt", ".ods", ".odp", ".rtf", ".epub",
+    ".pps", ".ppsx", ".odt", ".ods", ".odp", ".rtf", ".epub",
+    ".dotx", ".xltx", ".potx", ".ott", ".ots", ".otp",
 }  # fmt: skip
 _MOST_REMEMBERED = 32
 
