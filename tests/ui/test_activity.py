@@ -92,6 +92,8 @@ def test_filters_reach_the_oldest_call_and_apply_to_live_ones(gui, page):
     store_old_reads(gui, page, 500)
     gui.qtbot.keyClicks(page.filters.text, "FILE-0")
     gui.until(lambda: shown(page) == ["Read file-0"])
+    gui.qtbot.keyClick(page.filters.text, Qt.Key.Key_Return)
+    assert page.detail.title.shown_text() == "Read file-0"
     gui.call("GET", "/files/folders")
     gui.call("GET", "/files/read", path="/file-0.txt")
     gui.until(lambda: shown(page, OUTCOME) == ["Not exposed", "Done"])

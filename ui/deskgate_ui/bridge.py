@@ -28,6 +28,9 @@ T = TypeVar("T")
 
 MOST_CALLS = 1000
 BATCH_SECONDS = 0.1
+# Nobody can read a flood, and drawing it less often leaves more time to the calls.
+FLOOD_CALLS = 25
+FLOOD_BATCH_SECONDS = 0.33
 
 
 @dataclass
@@ -62,8 +65,9 @@ class Bridge(QObject):
         self._lock = threading.Lock()
         self._news: _News | None = None
         self._has_news.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
-        # These two belong to the service's thread.
+        # These belong to the service's thread.
         self._batch: dict[int, CallRecord] = {}
+        self._batch_seconds = BATCH_SECONDS
         self._stop_following: Callable[[], None] | None = None
 
     def start(self, frontend: Frontend) -> None:
@@ -144,12 +148,13 @@ class Bridge(QObject):
 
     def _note_call(self, record: CallRecord) -> None:
         if not self._batch:
-            asyncio.get_running_loop().call_later(BATCH_SECONDS, self._send_batch)
+            asyncio.get_running_loop().call_later(self._batch_seconds, self._send_batch)
         self._batch[record.id] = record
 
     def _send_batch(self) -> None:
         batch = {number: copy.copy(record) for number, record in self._batch.items()}
         self._batch = {}
+        self._batch_seconds = FLOOD_BATCH_SECONDS if len(batch) > FLOOD_CALLS else BATCH_SECONDS
         with self._lock:
             news = self._pending_news()
             calls = news.calls | batch

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QItemSelectionModel, QSignalBlocker, Qt
-from PySide6.QtGui import QBrush, QKeyEvent
+from PySide6.QtGui import QBrush, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QTreeWidgetItem
 
 from deskgate.history.record import CallRecord
@@ -36,6 +36,11 @@ class CallList(Table):
     def selected_record(self) -> CallRecord | None:
         at = self.selected_row()
         return None if at is None else self._rows[self.ids[-1 - at]][0]
+
+    def select_first(self) -> None:
+        self.setFocus()
+        if item := self.topLevelItem(0):
+            self.setCurrentItem(item)
 
     def put(self, records: Iterable[CallRecord]) -> None:
         """Add the records that are new, and update the others in place."""
@@ -69,6 +74,13 @@ class CallList(Table):
             self._deselect()
         else:
             super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The detail pane must not cover the call that opened it."""
+        super().resizeEvent(event)
+        for item in self.selectedItems():
+            if 0 <= self.visualItemRect(item).top() < event.oldSize().height():
+                self.scrollToItem(item)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:

@@ -1,6 +1,7 @@
 """One call in full, with what it changed and Undo."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextBlockFormat, QTextCursor
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from deskgate.history.record import CallRecord
@@ -29,7 +30,6 @@ class CallDetail(QWidget):
         self.undo_since.setAccessibleDescription(self.undo_since.toolTip())
         self.failure = Banner("bad")
         self.facts = TextView(tr("Details of the call"))
-        self.facts.editor.setTabStopDistance(11 * self.fontMetrics().horizontalAdvance("0"))
         self.change = ChangePane(bridge)
         self.change.loaded.connect(self._show_undo)
         panes = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
@@ -47,8 +47,7 @@ class CallDetail(QWidget):
         if record is None or record == earlier:
             return
         self.title.set_text(deed(record))
-        lines = [f"{name}\t{value}" for name, value in call_words.facts(record)]
-        self.facts.set_text(as_lines(lines), multiline=True)
+        self._show_facts(call_words.facts(record))
         self.failure.say("")
         self.change.setVisible(record.change is not None)
         self.change.load(record)
@@ -57,6 +56,20 @@ class CallDetail(QWidget):
     def note_undos(self) -> None:
         """Someone has undone something, perhaps the change on show."""
         self.change.refresh(self._record)
+
+    def _show_facts(self, facts: list[tuple[str, str]]) -> None:
+        """As two columns: a value that wraps stays clear of the names."""
+        editor = self.facts.editor
+        indent = 10 * self.fontMetrics().horizontalAdvance("0")
+        editor.setTabStopDistance(indent)
+        self.facts.set_text(as_lines([f"{name}\t{value}" for name, value in facts]), multiline=True)
+        hanging = QTextBlockFormat()
+        hanging.setLeftMargin(indent)
+        hanging.setTextIndent(-indent)
+        everything = QTextCursor(editor.document())
+        everything.select(QTextCursor.SelectionType.Document)
+        everything.mergeBlockFormat(hanging)
+        editor.verticalScrollBar().setValue(0)
 
     def _show_undo(self) -> None:
         record, standing = self._record, self.change.standing

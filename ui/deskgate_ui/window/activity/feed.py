@@ -6,7 +6,7 @@ rows, so the window's work does not grow with the rate of calls.
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from deskgate.history.digests import LAST_ID
 from deskgate.history.filters import Filter
@@ -34,6 +34,10 @@ class Feed(QObject):
         self._early: dict[int, CallRecord] | None = None  # live news, while the top is loading
         self._scroll = calls.verticalScrollBar()
         self._scroll.valueChanged.connect(lambda _: self._load_older_if_near())
+        # A taller window has room for more. Qt says so while rows are still being moved.
+        self._scroll.rangeChanged.connect(
+            self._load_older_if_near, Qt.ConnectionType.QueuedConnection
+        )
 
     @property
     def is_loading(self) -> bool:
@@ -81,7 +85,7 @@ class Feed(QObject):
         elif is_flood:
             self._query.cancel()
             self._has_older = True
-            calls.replace(records[-PAGE_ROWS:])
+            calls.replace(records[-(self._rows_in_sight() + 2 * _ROWS_AHEAD) :])
         elif may_have_gaps:
             self.show(self.wanted)
         else:
@@ -114,12 +118,14 @@ class Feed(QObject):
             self._calls.drop(newest)
 
     def _load_older_if_near(self) -> None:
-        if not self._has_older or self.is_loading:
+        if not self._has_older or self.is_loading or not self._calls.isVisible():
             return
         ids = self._calls.ids
-        in_sight = self._calls.viewport().height() // max(self._calls.sizeHintForRow(0), 1)
-        if self._scroll.value() + in_sight + _ROWS_AHEAD >= len(ids):
+        if self._scroll.value() + self._rows_in_sight() + _ROWS_AHEAD >= len(ids):
             self._load(ids[0] if ids else LAST_ID, self._take_older)
+
+    def _rows_in_sight(self) -> int:
+        return self._calls.viewport().height() // self._calls.row_size.height()
 
     def _fail(self, why: str) -> None:
         """Live calls go on showing without the history."""

@@ -3,6 +3,7 @@
 import time
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QWidget
 
 from deskgate.text import visible
@@ -31,11 +32,8 @@ class JobsPane(QWidget):
         columns = [(tr("Command"), None), (tr("Caller"), 12), (tr("State"), 12)]
         self.table = Table(tr("Running commands"), columns)
         self.table.itemSelectionChanged.connect(self._show_selected)
-        self.output = QPlainTextEdit(readOnly=True, tabChangesFocus=True, undoRedoEnabled=False)
-        self.output.setFont(fixed_font())
-        self.output.setAccessibleName(tr("Latest output"))
-        self.output.setPlaceholderText(tr("No output yet"))
-        self.stop = button(tr("St&op"), self._stop)
+        self.output = _Output()
+        self.stop = button(tr("&Stop"), self._stop)
         panes = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
         panes.addWidget(self.table)
         panes.addWidget(self.output)
@@ -62,8 +60,6 @@ class JobsPane(QWidget):
         self._query.run(requests.jobs(job.id if job else None), self._take)
 
     def _take(self, jobs: list[JobView]) -> None:
-        if not (jobs or self._jobs):
-            return
         selected, ids = self._selected(), [job.id for job in jobs]
         if ids != [job.id for job in self._jobs]:
             with QSignalBlocker(self.table):
@@ -81,26 +77,46 @@ class JobsPane(QWidget):
                 shown.setText(STATE, _state(job))
         selected = self._selected()
         self.stop.setEnabled(bool(selected and selected.exit_code is None))
-        self._show_output(selected.output if selected else "")
+        self.output.follow(selected.output if selected else "")
         self.counted.emit(sum(job.exit_code is None for job in jobs))
 
     def _show_selected(self) -> None:
-        self.output.clear()
+        self.output.follow("")
         self._look()
-
-    def _show_output(self, output: str) -> None:
-        """It holds still while the person has scrolled back or selected some of it."""
-        bar, text = self.output.verticalScrollBar(), visible(output.rstrip("\n"), multiline=True)
-        is_being_read = bar.value() < bar.maximum() or self.output.textCursor().hasSelection()
-        if not text or (text != self.output.toPlainText() and not is_being_read):
-            self.output.setPlainText(text)
-            self.output.moveCursor(self.output.textCursor().MoveOperation.End)
-            bar.setValue(bar.maximum())
 
     def _stop(self) -> None:
         if job := self._selected():
             self._bridge.run(requests.stop_job(job.id))
             self._look()
+
+
+class _Output(QPlainTextEdit):
+    """Stays at the end, but holds still while the person has scrolled back or selected some."""
+
+    def __init__(self) -> None:
+        super().__init__(readOnly=True, tabChangesFocus=True, undoRedoEnabled=False)
+        self._is_at_end = True
+        self.setFont(fixed_font())
+        self.setAccessibleName(tr("Latest output"))
+        self.setPlaceholderText(tr("No output yet"))
+        self.verticalScrollBar().valueChanged.connect(self._note_scrolled)
+        self.verticalScrollBar().rangeChanged.connect(self._stay_at_end)
+
+    def follow(self, output: str) -> None:
+        text = visible(output.rstrip("\n"), multiline=True)
+        is_being_read = not self._is_at_end or self.textCursor().hasSelection()
+        if text != self.toPlainText() and not (text and is_being_read):
+            self.setPlainText(text)
+            self.moveCursor(QTextCursor.MoveOperation.End)
+            self._is_at_end = True
+            self._stay_at_end()
+
+    def _note_scrolled(self, value: int) -> None:
+        self._is_at_end = value == self.verticalScrollBar().maximum()
+
+    def _stay_at_end(self) -> None:
+        if self._is_at_end:
+            self.verticalScrollBar().setValue(self.verticalScrollBar().maximum())
 
 
 def _state(job: JobView) -> str:

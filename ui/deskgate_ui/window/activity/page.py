@@ -50,7 +50,7 @@ class ActivityPage(QStackedWidget):
         )
         self._lay_out()
         self.filters.changed.connect(self._show_filtered)
-        self.filters.text.returnPressed.connect(self.calls.setFocus)
+        self.filters.text.returnPressed.connect(self.calls.select_first)
         self.feed.changed.connect(self._show_state)
         self.calls.itemSelectionChanged.connect(self._select_call)
         self.jobs.counted.connect(self._count_jobs)
@@ -134,6 +134,6 @@ class ActivityPage(QStackedWidget):
 
     def _show_lower_pane(self) -> None:
         record, wants_jobs = self.calls.selected_record(), self.show_jobs.isChecked()
-        self.detail.show_record(record)
         self.detail.setVisible(record is not None and not wants_jobs)
+        self.detail.show_record(record)
         self.jobs.setVisible(wants_jobs)

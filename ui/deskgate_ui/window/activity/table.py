@@ -26,11 +26,11 @@ class Table(QTreeWidget):
                 self.header().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
             else:
                 self.setColumnWidth(column, digits * self.fontMetrics().horizontalAdvance("0"))
-        self._row_size = self.fontMetrics().size(0, "0") * 1.6
+        self.row_size = self.fontMetrics().size(0, "0") * 1.6
 
     def new_row(self, *texts: str) -> QTreeWidgetItem:
         item = QTreeWidgetItem(texts)
-        item.setSizeHint(0, self._row_size)
+        item.setSizeHint(0, self.row_size)
         return item
 
     def selected_row(self) -> int | None:
