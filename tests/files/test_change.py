@@ -39,6 +39,14 @@ async def test_nothing_is_overwritten_unasked(files):
     assert snapshot(files.root) == before
 
 
+async def test_a_document_is_not_saved_as_the_markdown_that_it_was_read_as(files):
+    path = files.put("a.rtf", r"{\rtf1 Dear name}")
+    await refusal(files.post("write", "r/a.rtf", text="Dear Ann", mode="overwrite"), "invalid")
+    await refusal(files.edit("r/a.rtf", "name", "Ann"), "invalid")
+    await files.edit("r/a.rtf", "name", "Ann", encoding="cp1252")
+    assert path.read_text() == r"{\rtf1 Dear Ann}"
+
+
 async def test_a_read_only_file_is_left_alone(files):
     files.put("a").chmod(0o444)
     await refusal(files.post("write", "r/a", text="y", mode="overwrite"), "denied")

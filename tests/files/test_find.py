@@ -217,8 +217,8 @@ async def test_a_search_that_stops_early_says_so(files, monkeypatch):
     assert "5 matches" in result["stopped"]
 
 
-@pytest.mark.parametrize("glob", ["!tests", "!tests/", "!tests/**", "!{tests,docs}"])
-async def test_a_glob_that_excludes_a_directory_excludes_what_it_holds(files, glob):
+@pytest.mark.parametrize("glob", ["!tests", "!tests/", "!tests/**", "!{tests,b}", "src", "./src/"])
+async def test_a_glob_that_names_a_directory_covers_what_it_holds(files, glob):
     for name in ("src/a", "tests/a", "tests/deep/a"):
         files.put(name, "needle")
     found = await files.get("search", "r", pattern="needle", glob=glob)

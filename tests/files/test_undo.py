@@ -102,10 +102,11 @@ async def test_a_redone_delete_takes_nothing_that_came_later(files):
     await refusal(files.post("undo", change=undo), "conflict")
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root can read everything")
 async def test_a_deleted_file_that_cannot_be_read_comes_back(files):
     path = files.put("d/locked")
     path.chmod(0)
+    if os.access(path, os.R_OK):
+        pytest.skip("root can read everything")
     await files.post("delete", "r/d", recursive=True)
     await files.post("undo")
     assert path.stat().st_size == 1

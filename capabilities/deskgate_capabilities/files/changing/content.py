@@ -11,6 +11,7 @@ from deskgate_capabilities.files.changing.diff import unified_diff
 from deskgate_capabilities.files.encoding import encoding_of
 from deskgate_capabilities.files.guard import Place
 from deskgate_capabilities.files.opening import status_of, version_of
+from deskgate_capabilities.files.reading.documents import is_document
 from deskgate_capabilities.files.system import kind_of
 
 _LARGEST_DIFF_BYTES = 32 * 1024 * 1024
@@ -22,6 +23,16 @@ def check_rewritable(place: Place, status: os.stat_result) -> None:
         raise CallError("invalid", f"{place.label} is {what}, not a regular file.")
     if not status.st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH):
         raise CallError("denied", f"{place.label} is marked read-only. Ask the person about it.")
+
+
+def check_not_document(place: Place, start: bytes, encoding: str | None) -> None:
+    """Whoever has read a document as Markdown may think that it can be saved that way."""
+    if start and not encoding and is_document(place.name, start):
+        raise CallError(
+            "invalid",
+            f"{place.label} is a document, which text would ruin. Write to another file, or pass "
+            "`base64` for new bytes, or `encoding` if it is plain text.",
+        )
 
 
 def check_version(place: Place, status: os.stat_result | None, expected: str | None) -> None:

@@ -9,6 +9,7 @@ from deskgate.gate.endpoint import Preview
 from deskgate.text import byte_size
 from deskgate_capabilities.files.arguments import EncodingArgument, PathArgument, VersionArgument
 from deskgate_capabilities.files.changing.content import (
+    check_not_document,
     check_rewritable,
     check_version,
     new_version,
@@ -64,6 +65,7 @@ def work_out_edit(draft: Draft, arguments: EditArguments) -> Work:
 def _text_of(place: Place, label: str | None) -> tuple[TextEncoding, str]:
     with open_file(place) as file:
         content = file.readall()
+    check_not_document(place, content, label)
     encoding = encoding_of(content, label)
     content = content[len(encoding.mark) :]
     text, _ = encoding.decode(content, place.label)

@@ -11,6 +11,7 @@ from deskgate.gate.endpoint import Preview
 from deskgate.text import byte_size
 from deskgate_capabilities.files.arguments import EncodingArgument, PathArgument, VersionArgument
 from deskgate_capabilities.files.changing.content import (
+    check_not_document,
     check_rewritable,
     check_version,
     content_preview,
@@ -95,6 +96,7 @@ def _content(arguments: WriteArguments, encoding: TextEncoding) -> bytes:
 def _encoding_in_use(place: Place, arguments: WriteArguments) -> TextEncoding:
     with open_file(place) as file:
         start = file.read(_CHECKED_BYTES)
+    check_not_document(place, start, arguments.encoding)
     encoding = encoding_of(start, arguments.encoding)
     # An append in another encoding than the rest would leave the file readable in none.
     if arguments.mode == "append" and (b"\0" in start or not (arguments.text or "").isascii()):

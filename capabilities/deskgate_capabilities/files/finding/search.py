@@ -38,7 +38,7 @@ class SearchArguments(CursorArguments, frozen=True, kw_only=True):
 
 
 def plan_search(guard: Guard, arguments: SearchArguments) -> Plan:
-    glob = compile_glob(relative_glob(arguments.glob, arguments.path))
+    glob = compile_glob(relative_glob(arguments.glob, arguments.path), contents=True)
     matcher = Matcher(
         arguments.pattern,
         regex=arguments.regex,

@@ -14,12 +14,16 @@ from deskgate_capabilities.files.walk import Skipped, Visit, readable_tree
 _MOST_ALTERNATIVES = 256
 _LARGEST_IGNORE_FILE_BYTES = 256 * 1024
 _BRACES = re.compile(r"(?<!\\)\{([^{}]*,[^{}]*)\}")
+_ENDS_IN_A_NAME = re.compile(r"(^|/)[^/*?\[]+/?$")
 
 Ignoring = tuple[Level, ...]  # one for each ignore file in force, the nearest first
 
 
-def compile_glob(glob: str) -> Level:
-    """A glob as a gitignore pattern with braces. A leading ! takes everything else."""
+def compile_glob(glob: str, *, contents: bool = False) -> Level:
+    """A glob as a gitignore pattern with braces. A leading ! takes everything else.
+
+    With `contents`, one that ends in a directory's plain name also takes what that holds.
+    """
     excluding = glob.startswith("!")
     globs, waiting = [], [glob.removeprefix("!")]
     while waiting:
@@ -35,7 +39,12 @@ def compile_glob(glob: str) -> Level:
         raise CallError(
             "invalid", "A glob only looks below `path`. Change that, and drop the `..`."
         )
-    return compile_patterns(["*", *(f"!{each}" for each in globs)] if excluding else globs)
+    if excluding:
+        return compile_patterns(["*", *(f"!{each}" for each in globs)])
+    if contents:
+        named = [each.rstrip("/") for each in globs if _ENDS_IN_A_NAME.search(each)]
+        globs += [f"{each}/**" if "/" in each else f"**/{each}/**" for each in named]
+    return compile_patterns(globs)
 
 
 def select(
