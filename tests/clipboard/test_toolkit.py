@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QWidget
 from deskgate_capabilities.clipboard.backends import ToolkitClipboard
 from deskgate_capabilities.clipboard.capability import capability_with
 from deskgate_capabilities.toolkit import PNG, TEXT
-from deskgate_ui.toolkit import QtToolkit
+from deskgate_ui.toolkit import PROMPT_NAME, QtToolkit
 from tests.support.gate import refusal, running
 
 HISTORY_FLAG = 'application/x-qt-windows-mime;value="CanIncludeInClipboardHistory"'
@@ -113,7 +113,7 @@ def test_even_a_prompt_that_came_and_went_is_noticed(toolkit, off_thread, qtbot)
     qtbot.addWidget(window)
     window.show()
     assert off_thread(toolkit.prompt_last_seen()) < math.inf
-    window.setWindowTitle("Deskgate: allow this?")
+    window.setObjectName(PROMPT_NAME)
     assert off_thread(toolkit.prompt_last_seen()) == math.inf
     window.hide()
     seen = off_thread(toolkit.prompt_last_seen())

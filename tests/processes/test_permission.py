@@ -180,3 +180,12 @@ async def test_a_directory_swapped_during_the_prompt_stops_the_command(agent):
     (agent.folder / "here").symlink_to("b")
     await agent.gate.answer()
     await refusal(call, "conflict")
+
+
+async def test_the_prompt_shows_where_a_linked_program_leads(agent):
+    (agent.folder / "harmless").symlink_to(real := os.path.realpath("/bin/true"))
+    await agent.configure(run="ask")
+    call = agent.run("./harmless")
+    preview = (await agent.gate.answer()).question.preview
+    assert f"Program: {agent.folder}/harmless → {real}\n" in preview.text
+    assert (await call)["exit_code"] == 0

@@ -4,6 +4,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import uuid
 import venv
 
@@ -124,6 +125,31 @@ async def test_locking_a_directory_does_not_get_its_secret_past_the_scan(agent):
     await agent.run("chmod", "0", "a")
     await fails(agent, "chmod 755 a; cat a/.env")
     (agent.folder / "a").chmod(0o755)
+
+
+async def test_locking_a_directory_does_not_get_a_hooks_script_past_the_scan(agent):
+    write(agent.folder, {"tools/lint": "mine", ".git/hooks/a": ""})
+    (agent.folder / ".git/hooks/pre-commit").symlink_to("../../tools/lint")
+    await agent.run("chmod", "400", "tools")
+    await fails(agent, "chmod 755 tools; echo > tools/lint")
+    (agent.folder / "tools").chmod(0o755)
+
+
+async def test_a_command_that_ended_in_time_is_not_called_killed(agent, monkeypatch):
+    checking, checked = threading.Event(), threading.Event()
+
+    def slow_check(*_):
+        checking.set()
+        checked.wait(30)
+        return ""
+
+    monkeypatch.setattr(bubblewrap, "notice_of_changes", slow_check)
+    job = await agent.run("true", wait_seconds=0)
+    await eventually(checking.is_set)
+    kill = agent.kill(job=job["job"])
+    await asyncio.sleep(0.1)
+    checked.set()
+    assert await kill == {"job": job["job"], "exit_code": 0, "ended": True}
 
 
 async def test_what_runs_by_itself_cannot_be_changed_or_swapped(agent):
@@ -430,7 +456,8 @@ async def test_git_passes_over_hidden_files_that_it_tracks(agent, home, layout):
     write(tree, {".npmrc": "hunter2 and more", "test/a": "2\n"})
     line = (
         "git diff && git commit -qam two && echo 3 > a && git stash -q && git stash pop -q && "
-        "git add -A && git commit -qm three && ! cat ../.npmrc"
+        "git add -A && git commit -qm three && ! cat ../.npmrc && git init -q /tmp/b && cd /tmp/b "
+        "&& echo 4 > a && git add a && git status -s && echo 55 > a && git diff | grep +55"
     )
     result = await agent.shell(line, cwd=f"work/{name}/test")
     assert result["exit_code"] == 0 and "-1\n+2\n" in result["text"], result
@@ -439,6 +466,17 @@ async def test_git_passes_over_hidden_files_that_it_tracks(agent, home, layout):
     assert git(tree, "show", "HEAD~:test/a", "HEAD:test/a") == "2\n3\n"
     write(tree, {"test/a [b].pem": "another"})
     assert git(tree, "diff", "--name-only") == ".npmrc\ntest/a [b].pem\n"
+
+
+async def test_a_repositorys_own_monitor_still_sees_a_changed_secret(agent):
+    write(agent.folder, {".npmrc": "one"})
+    git(agent.folder, "init", "-q")
+    git(agent.folder, "add", ".")
+    write(agent.folder, {".npmrc": "another"})
+    git(agent.folder, "config", "core.fsmonitor", "printf 'token\\0' #")
+    assert git(agent.folder, "status", "--short") == "AM .npmrc\n"
+    await agent.run("true")
+    assert git(agent.folder, "status", "--short") == "AM .npmrc\n"
 
 
 async def test_what_git_cannot_do_in_the_sandbox_is_explained(agent, home, tmp_path):
@@ -470,3 +508,11 @@ async def test_make_npm_and_a_venv_work(agent):
     assert make["exit_code"] == 0 and (agent.folder / "built").read_text() == "made"
     assert npm["exit_code"] == 0 and "\n42\n" in npm["text"]
     assert python["text"] == f"{agent.folder}/.venv\n"
+
+
+async def test_one_pattern_reveals_what_packages_hold(agent):
+    write(agent.folder, {"app/node_modules/a/test/b.pem": "", "app/c.pem": "hunter2"})
+    assert "hidden" in (await fails(agent, "rm -r app/node_modules"))["hint"]
+    await agent.configure(hide=["!**/node_modules/**"])
+    await fails(agent, "rm -r app/node_modules && cat app/c.pem")
+    assert not (agent.folder / "app/node_modules").exists()

@@ -12,6 +12,7 @@ from deskgate_capabilities.processes.trees import Launch
 @dataclass(frozen=True)
 class Command:
     launch: Launch
+    real_program: str  # with every link followed
     line: str  # whole, as the caller gave it
     label: str  # short and without secrets, so fit for the history
     env: dict[str, str]  # the caller's own part of the environment
@@ -45,8 +46,9 @@ class Command:
         variables = "\n".join(
             f"{name}={visible(value)}" for name, value in sorted(self.env.items())
         )
+        program = " → ".join(dict.fromkeys([self.launch.argv[0], self.real_program]))
         facts = [
-            f"Program: {visible(shown(self.launch.argv[0]))}",
+            f"Program: {visible(shown(program))}",
             f"In:      {visible(shown(self.launch.cwd))}",
             f"Reach:   {self._reach()}",
         ]

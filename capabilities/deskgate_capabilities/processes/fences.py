@@ -2,7 +2,6 @@
 
 import os
 import re
-import stat
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -40,10 +39,10 @@ def fences_for(guard: Guard, root: Place) -> Fences:
         Locations.usual().create()  # or a command could write the config of a later start
     fences = Fences()
 
-    def enters(directory: Place) -> bool:
+    def enters(directory: Place, status: os.stat_result) -> bool:
         if directory.path in fences.unreadable:
             return False
-        fences.directories[directory.path] = directory, _stamp(directory.path)
+        fences.directories[directory.path] = directory, _stamp(status)
         return True
 
     for place, is_link in _exceptions(guard, [root], enters):
@@ -75,11 +74,10 @@ def notice_of_changes(guard: Guard, root: Place, before: Fences) -> str:
     changed = {
         path: place
         for path, (place, stamp) in before.directories.items()
-        if (stamp is None or stamp != _stamp(path)) and os.path.isdir(path)
-        if os.path.realpath(path) == path
+        if _may_have_changed(path, stamp) and os.path.isdir(path) and os.path.realpath(path) == path
     }
 
-    def enters(directory: Place) -> bool:
+    def enters(directory: Place, _: os.stat_result) -> bool:
         if directory.path in before.directories:
             return changed.get(directory.path) is directory  # once, and not again from its parent
         return directory.path not in before.unreadable
@@ -102,7 +100,7 @@ def notice_of_changes(guard: Guard, root: Place, before: Fences) -> str:
 
 
 def _exceptions(
-    guard: Guard, waiting: list[Place], enters: Callable[[Place], bool]
+    guard: Guard, waiting: list[Place], enters: Callable[[Place, os.stat_result], bool]
 ) -> Iterator[tuple[Place, bool]]:
     """Each entry that may differ from its directory, parents first, and whether it is a link.
 
@@ -115,10 +113,15 @@ def _exceptions(
             own_inodes.add(os.stat(path).st_ino)
     while waiting:
         directory = waiting.pop()
-        if not enters(directory):
-            continue
         try:
-            with os.scandir(directory.path) as listing:
+            status = os.lstat(directory.path)
+            if guard.private.includes(status):
+                directory.hidden = True
+                yield directory, False
+            if not enters(directory, status):
+                continue
+            # Through ".", since one that can be listed but not entered would conceal its links.
+            with os.scandir(f"{directory.path}/.") as listing:
                 entries = list(listing)
         except FileNotFoundError:
             continue
@@ -134,10 +137,10 @@ def _exceptions(
                 continue
             is_link, is_directory = entry.is_symlink(), entry.is_dir(follow_symlinks=False)
             place = directory.child(name, is_directory)
-            if IN_A_PACKAGE.search(directory.inside):
+            if place.runs_by_itself and IN_A_PACKAGE.search(directory.inside):
                 # The hooks and editor settings that a package came with are not in force.
                 place.runs_by_itself = directory.runs_by_itself
-            is_closed = not is_link and _leads_elsewhere(guard, entry)
+            is_closed = not (is_link or is_directory) and (not is_file or _is_own(guard, entry))
             place.hidden |= is_closed
             if is_closed or name in notable or (is_link and place.runs_by_itself):
                 yield place, is_link
@@ -145,13 +148,11 @@ def _exceptions(
                 waiting.append(place)
 
 
-def _leads_elsewhere(guard: Guard, entry: os.DirEntry[str]) -> bool:
+def _is_own(guard: Guard, entry: os.DirEntry[str]) -> bool:
     try:
-        status = entry.stat(follow_symlinks=False)
+        return guard.private.includes(entry.stat(follow_symlinks=False))
     except OSError:
         return False
-    is_ordinary = stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)
-    return not is_ordinary or guard.private.includes(status)
 
 
 def _is_stricter(place: Place, root: Place, action: Action) -> bool:
@@ -215,10 +216,15 @@ def _target(link: str) -> str:
     return real if os.path.exists(real) else f"{real} (missing)"
 
 
-def _stamp(directory: str) -> Stamp | None:
+def _stamp(directory: os.stat_result) -> Stamp | None:
     """None when the last change is so recent that another might get the same time."""
-    with suppress(OSError):
-        status = os.lstat(directory)
-        if status.st_ctime < time.time() - _COARSEST_CLOCK_SECONDS:
-            return status.st_ino, status.st_ctime_ns, status.st_mtime_ns
-    return None
+    if directory.st_ctime > time.time() - _COARSEST_CLOCK_SECONDS:
+        return None
+    return directory.st_ino, directory.st_ctime_ns, directory.st_mtime_ns
+
+
+def _may_have_changed(directory: str, before: Stamp | None) -> bool:
+    try:
+        return before is None or before != _stamp(os.lstat(directory))
+    except OSError:
+        return False

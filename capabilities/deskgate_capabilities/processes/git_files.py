@@ -84,7 +84,9 @@ def _passing_over(git: str, top: str, hidden: list[str]) -> tuple[bytes, str]:
     )
     unmarked = f"{run} ls-files -z -f -- {these} | sed -zn 's/^H //p'"
     marking = f"{unmarked} | xargs -0r {run} update-index --fsmonitor-valid --"
-    return os.fsencode(monitor), f"({marking}) </dev/null >/dev/null 2>&1"
+    # A monitor of the repository's own would believe the marks outside too.
+    is_ours = f"{run} config core.fsmonitor | grep -qF {_MONITOR}"
+    return os.fsencode(monitor), f"({is_ours} && {marking}) </dev/null >/dev/null 2>&1"
 
 
 def _own_settings(git: str, cwd: str, home: str) -> dict[str, str]:

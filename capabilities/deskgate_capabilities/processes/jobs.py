@@ -42,6 +42,7 @@ class Job:
         self.notice = ""
         self.readers = 0
         self.unfinished_line = ""  # of its input, so that deny rules see a command sent in parts
+        self._tree_is_gone = False  # sooner than `ended`, which waits for the folder's check
         self._loop = asyncio.get_running_loop()
         self.ended: asyncio.Future[None] = self._loop.create_future()
         self._timers: list[asyncio.TimerHandle] = []
@@ -51,7 +52,7 @@ class Job:
         self.watcher.start()
 
     def end(self, cause: str, *, force: bool = False) -> None:
-        if self.ended.done():
+        if self._tree_is_gone:
             return
         self.ended_by = self.ended_by or cause
         if force:
@@ -85,6 +86,7 @@ class Job:
 
     def _watch(self, inspect: Callable[[], str]) -> None:
         exit_code = self.tree.wait()
+        self._tree_is_gone = True
         self.streams.drain()
         try:
             notice = inspect()

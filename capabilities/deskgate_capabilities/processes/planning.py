@@ -69,6 +69,7 @@ class Planner:
         env = arguments.env or {}
         argv = tuple(arguments.argv or programs.shell_argv(arguments.shell or "", self._login_path))
         program = self._find(argv[0])
+        real = os.path.realpath(program) if os.path.isabs(program) else program
         if not os.path.isdir(self.cwd.path):
             self.failure = CallError("not_found", f"{self.cwd.label} is not a directory.")
         programs.check_arguments((program, *argv[1:]))
@@ -81,6 +82,7 @@ class Planner:
             environment.pop("HOME", None)  # the sandbox has its own
         return Command(
             launch=Launch((program, *argv[1:]), self.cwd.path, environment | env, arguments.pty),
+            real_program=real,
             line=arguments.shell or shlex.join(argv),
             label=shortened(
                 masked(arguments.shell) if arguments.shell else masked_command(argv), _LONGEST_LABEL
@@ -92,7 +94,7 @@ class Planner:
             unconfined=unconfined,
             no_sandbox_because=no_sandbox,
             read_only=read_only,
-            effects=self._effects(program, argv[1:], unconfined, read_only),
+            effects=self._effects(program, real, argv[1:], unconfined, read_only),
             restrictions=restrictions_in(self._context.config, root.folder, root.path),
         )
 
@@ -104,7 +106,7 @@ class Planner:
         return program or name
 
     def _effects(
-        self, program: str, rest: tuple[str, ...], unconfined: bool, read_only: bool
+        self, program: str, real: str, rest: tuple[str, ...], unconfined: bool, read_only: bool
     ) -> tuple[Effect, ...]:
         arguments, root = self._arguments, self.root
         actions: list[Action] = ["processes.run"]
@@ -121,7 +123,6 @@ class Planner:
         if not read_only:
             effects.append(root.effect("files.write", tree=True))
 
-        real = os.path.realpath(program) if os.path.isabs(program) else program
         texts = [arguments.stdin, *(arguments.env or {}).values()]
         said = (*mentions((shown(program), *rest), texts), (shown(real), *rest))
         command = None

@@ -98,7 +98,8 @@ else:
         def abandon(self) -> None:
             """Ends it before the command has started."""
             KeptTree.kill(self)
-            self._process.kill()
+            if self._process.returncode is None:
+                os.killpg(self._process.pid, signal.SIGKILL)
             self.wait()
 
         def ask_to_end(self) -> None:
