@@ -16,7 +16,7 @@ from PySide6.QtGui import (
     QShortcut,
     QShowEvent,
 )
-from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QLayout, QLineEdit, QPushButton, QWidget
 
 from deskgate.gate.approvals import Answer, Prompt
 from deskgate.service import Service
@@ -139,7 +139,7 @@ class PromptWindow(QWidget):
         usual_width = _WIDTH_IN_CHARACTERS * self.fontMetrics().horizontalAdvance("x")
         width = min(self.width() if self.isVisible() else usual_width, room.width())
         inner = width - 2 * _MARGIN
-        self._controls.invalidate()
+        self._forget_sizes()
         controls = max(self._controls.heightForWidth(inner), self._controls.sizeHint().height())
         # With room for a scroll bar, or one that appears for a moment could make itself needed.
         narrowed = inner - self._scroller.verticalScrollBar().sizeHint().width()
@@ -151,6 +151,13 @@ class PromptWindow(QWidget):
             left, top = room.center().x() - width // 2, room.top() + (room.height() - height) // 3
         top = max(room.top(), min(top, room.bottom() - height))
         self.setGeometry(left, top, width, height)
+
+    def _forget_sizes(self) -> None:
+        """Qt would go on using those of the last request until the window is next drawn."""
+        for widget in self.findChildren(QWidget):
+            widget.updateGeometry()
+        for layout in self.findChildren(QLayout):
+            layout.invalidate()
 
     def _make_inert(self) -> None:
         """The wait starts when the request is drawn, so that a stall cannot use it up."""

@@ -13,7 +13,7 @@ from deskgate_ui.widgets.text_view import TextView
 from deskgate_ui.widgets.words import caller_name, one_line, tooltip, tr
 
 _DURATIONS: tuple[Duration, ...] = get_args(Duration)
-_LONGEST_IN_LIST = 56
+_LONGEST_IN_LIST = 110
 _ROOM_FOR_ARROW = 32
 
 
@@ -46,6 +46,8 @@ class Reach(QWidget):
             label = translated(scope.label)
             self.scope.addItem(one_line(label, _LONGEST_IN_LIST))
             self.scope.setItemData(number, tooltip(label), Qt.ItemDataRole.ToolTipRole)
+        choices = self.scope.view()  # wider than the box, since scopes differ only in mid-sentence
+        choices.setMinimumWidth(choices.sizeHintForColumn(0) + _ROOM_FOR_ARROW)
         self.callers.clear()
         who = one_line(caller_name(question.caller), 24)
         self.callers.addItems([tr("only {who}").format(who=who), tr("any caller")])

@@ -22,6 +22,7 @@ _PATTERNS = (
     tr_later("list {path}"),
     tr_later("list the exposed folders"),
     tr_later('find "{glob}" in {path}'),
+    tr_later('search for "{pattern}" in {path}'),
     tr_later("write {path} ({size})"),
     tr_later("overwrite {path} ({size})"),
     tr_later("append to {path} ({size})"),

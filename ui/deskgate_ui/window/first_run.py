@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
@@ -78,7 +78,8 @@ class FirstRunPage(ExposingPage):
             STRETCH,
             spacing=30,
         )
-        self.setLayout(column(scrolling(steps, 24), row(STRETCH, self.done), grow=0))
+        self._scroller = scrolling(steps, 24)
+        self.setLayout(column(self._scroller, row(STRETCH, self.done), grow=0))
 
     def refresh(self) -> None:
         status = self._bridge.status
@@ -122,6 +123,8 @@ class FirstRunPage(ExposingPage):
         self.outcome.set_tone("good" if worked else "bad")
         self.outcome.say(text)
         self.steps[3].set_done(worked)
+        # Once it has been laid out: on a small screen it lies below the fold.
+        QTimer.singleShot(50, self, lambda: self._scroller.ensureWidgetVisible(self.outcome))
 
 
 class StepMark(QWidget):

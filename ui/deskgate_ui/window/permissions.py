@@ -60,7 +60,9 @@ class PermissionsPage(Page):
         cards, left = row(), dict(self.levels)
         for starts in _COLUMNS:
             actions = [action for action in left if action.startswith(starts)]
-            lines = [row(Label(action_name(each)), left.pop(each), grow=0) for each in actions]
+            lines = [
+                row(Label(action_name(each), wrap=True), left.pop(each), grow=0) for each in actions
+            ]
             card = Card()
             card.fill(column(*lines, STRETCH, spacing=6))
             cards.addWidget(card, 1)
