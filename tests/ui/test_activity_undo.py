@@ -65,6 +65,25 @@ def test_undo_needs_no_prompt_works_while_paused_and_is_logged(gui, page):
     gui.until(lambda: page.calls.topLevelItem(0).text(CALLER) == "You (window)")
 
 
+def test_an_undo_into_a_file_that_runs_by_itself_still_asks(gui, page):
+    hook = gui.projects / ".git/hooks/pre-commit"
+    hook.parent.mkdir(parents=True)
+    hook.write_text("harmless")
+    move = gui.asking("POST", "/files/move", path=str(hook), to="projects/a")
+    gui.allow()
+    detail = select(gui, page, gui.result(move)["change"])
+    write(gui, "a", "harmful")
+    gui.bridge.set_paused(True)
+    gui.click(detail.undo)
+    gui.until(lambda: "needs a prompt" in detail.failure.view.shown_text())
+    gui.bridge.set_paused(False)
+    gui.until(detail.undo.isEnabled)
+    gui.click(detail.undo)
+    (prompt,) = gui.until(lambda: gui.bridge.prompts)
+    assert "runs by itself" in prompt.question.warnings[0]
+    assert not hook.exists()
+
+
 def test_an_undo_that_fails_says_why(gui, page):
     detail = select(gui, page, write(gui, "a.txt", "agent"))
     (gui.projects / "a.txt").write_text("mine")

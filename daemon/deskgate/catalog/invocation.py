@@ -33,7 +33,7 @@ class Invocation:
     caller: str = ""
     hold_seconds: float | None = None  # how long the caller waits for an answer; None: for ever
     # The person confirmed this very call in the window, so it is not asked about again and Pause
-    # does not stop it. A denial still does. No door may set this.
+    # does not stop it. A denial still does, and a risk still asks. No door may set this.
     by_person: bool = False
 
     # Set by the catalog. `type` stays None when nothing is exposed at the path.

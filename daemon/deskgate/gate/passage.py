@@ -91,7 +91,9 @@ class Passage:
         self._call.effects = plan.effects
         self._call.record.summary = plan.summary
         verdict = context.decide(*plan.effects)
-        if self._by_person and verdict.decision != "deny":
+        # A risk still gets its prompt: the person has not seen that warning.
+        is_confirmed = self._by_person and not any(effect.risk for effect in plan.effects)
+        if is_confirmed and verdict.decision != "deny":
             verdict = Verdict("allow", THE_PERSON)
         self._record(verdict)
         if verdict.decision == "deny":
@@ -104,6 +106,8 @@ class Passage:
 
     async def _ask(self, plan: Plan, context: Context) -> Plan:
         call = self._call
+        if self._by_person and self._settings.paused:
+            raise CallError("paused", "This one needs a prompt, and Pause holds those back.")
         self._approvals.check_can_ask(call.caller)  # before the preview reads anything
         try:
             preview = await workers.call(plan.preview) if plan.preview else None

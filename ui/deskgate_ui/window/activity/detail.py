@@ -86,6 +86,7 @@ class CallDetail(QWidget):
             self._undoing.discard(record.id)
             if record == self._record:
                 self.failure.say(failure)
+                self.undo.setEnabled(bool(failure))
                 self.note_undos()
             elif failure:
                 self._bridge.failed.emit(failure)
