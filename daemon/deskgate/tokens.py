@@ -29,6 +29,16 @@ class TokenError(DeskgateError):
     pass
 
 
+class KeyringIsLocked(TokenError):
+    def __init__(self) -> None:
+        super().__init__("The keyring is locked. Unlock it.")
+
+
+class MissingToken(TokenError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f'The keyring has no token "{name}". Run `deskgate token set {name}`.')
+
+
 class _Index(msgspec.Struct):
     """Keyrings cannot list their entries."""
 
@@ -58,7 +68,17 @@ class Tokens:
             if read.done() and self._reads.get(name) is read:
                 del self._reads[name]
         if token is None:
-            raise TokenError(f'The keyring has no token "{name}". Run `deskgate token set {name}`.')
+            raise MissingToken(name)
+        return token
+
+    async def get_without_dialog(self, name: str) -> str:
+        def read(_: "KeyringBackend") -> str | None:
+            from deskgate.system import keyrings
+
+            return keyrings.read_without_dialog(self._service, name)
+
+        if (token := await _within(READ_SECONDS, self._start(read))) is None:
+            raise MissingToken(name)
         return token
 
     async def set(self, name: str, token: str) -> None:
@@ -121,7 +141,7 @@ class Tokens:
             result = use(keyrings.system_keyring())
         except KeyringLocked:
             self._unlock_refused = True
-            raise TokenError("The keyring is locked. Unlock it.") from None
+            raise KeyringIsLocked from None
         except TokenError:
             raise
         except Exception as error:  # each backend has its own, undocumented set

@@ -77,11 +77,7 @@ async def test_a_locked_or_silent_keyring_stops_nothing(app, session):
         assert process.wait(15) == 0
 
         keyring.send_signal(signal.SIGCONT)
-        session.run(
-            *("dbus-send", "--print-reply", "--dest=org.freedesktop.secrets"),
-            *("/org/freedesktop/secrets", "org.freedesktop.Secret.Service.Lock"),
-            "array:objpath:/org/freedesktop/secrets/collection/login",
-        )
+        session.lock_keyring()
         await to_thread(app.start)
         await server_says(app, "locked")
         session.stop(keyring)

@@ -80,6 +80,20 @@ class Desktop:
         wait_until(lambda: self.bus_has("org.freedesktop.secrets"), "the keyring")
         return keyring
 
+    def lock_keyring(self):
+        self.run(
+            *("dbus-send", "--print-reply", "--dest=org.freedesktop.secrets"),
+            *("/org/freedesktop/secrets", "org.freedesktop.Secret.Service.Lock"),
+            "array:objpath:/org/freedesktop/secrets/collection/login",
+        )
+
+    def record_bus(self, file):
+        """From now on, every message on the bus is written to `file`."""
+        with file.open("wb") as output:
+            self.start("dbus-monitor", stdout=output)
+        wait_until(lambda: "NameLost" in file.read_text(), "the monitor")
+        return file
+
     def bus_has(self, name):
         answer = self.run(
             *("dbus-send", "--print-reply", "--dest=org.freedesktop.DBus", "/"),

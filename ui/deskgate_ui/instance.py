@@ -1,5 +1,7 @@
 """The one running app, as other commands see it."""
 
+from pathlib import Path
+
 from filelock import BaseFileLock, FileLock
 
 from deskgate.locations import Locations
@@ -11,6 +13,10 @@ def instance_lock() -> BaseFileLock:
     locations = Locations.remembered()
     locations.create()
     return FileLock(locations.run / "app.lock", mode=0o600)
+
+
+def diagnostic_log(locations: Locations) -> Path:
+    return locations.data / "deskgate.log"
 
 
 def locations_to_edit() -> Locations:

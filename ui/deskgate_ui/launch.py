@@ -20,7 +20,7 @@ from deskgate.system.terminal import has_terminal
 from deskgate.text import visible
 from deskgate_installers import autostart
 from deskgate_ui.cli import remote
-from deskgate_ui.instance import instance_lock, locations_to_edit
+from deskgate_ui.instance import diagnostic_log, instance_lock, locations_to_edit
 
 _PATIENCE_SECONDS = 20
 
@@ -137,6 +137,6 @@ def _keep_diagnostic_log(locations: Locations) -> None:
     logging.basicConfig(
         level=logging.WARNING,
         format="%(asctime)s %(levelname)s %(name)s: %(message)s",
-        handlers=[_PrivateLog(locations.data / "deskgate.log", maxBytes=1 << 20, backupCount=2)],
+        handlers=[_PrivateLog(diagnostic_log(locations), maxBytes=1 << 20, backupCount=2)],
     )
     logging.getLogger("deskgate").setLevel(logging.INFO)

@@ -27,6 +27,11 @@ _CLOSE_SECONDS = 0.4
 _DISCONNECT_SECONDS = 1.2
 
 
+def transport_for(dialer: Dialer) -> Transport:
+    kind = WebSocketTransport if dialer.scheme in ("ws", "wss") else HttpLoopTransport
+    return kind(dialer)
+
+
 class MdpClient:
     """Use it from one event loop. A bad URL or `ca_file` is reported as a problem on connecting."""
 
@@ -62,8 +67,7 @@ class MdpClient:
         self._on_event = on_event
         self._options = Reconnect(enabled=reconnect) if isinstance(reconnect, bool) else reconnect
         self._dialer = Dialer(url, ca_file, allow_plaintext, allow_other_user)
-        built_in = WebSocketTransport if self._dialer.scheme in ("ws", "wss") else HttpLoopTransport
-        self._transport: Transport = transport or built_in(self._dialer)
+        self._transport = transport or transport_for(self._dialer)
         self._can_ask_for_twin = transport is None
         self._runner: asyncio.Task[None] | None = None
         self._session: Session | None = None

@@ -26,6 +26,13 @@ def working_entry() -> str | None:
     return None
 
 
+def vanished_program() -> str | None:
+    """What an entry names that is no longer there to start."""
+    with explained("the login entry"):
+        programs = (place.program() for place in _places())
+        return next((each for each in programs if each and not is_runnable(each)), None)
+
+
 def turn_on(*, headless: bool = False) -> None:
     chosen = _place(headless)
     with explained("the login entry"):

@@ -10,7 +10,13 @@ from deskgate.errors import DeskgateError
 from deskgate_installers.errors import explained
 from deskgate_installers.hosts import user_file
 from deskgate_installers.hosts.backups import Action, Backups
-from deskgate_installers.hosts.entry import is_connected, is_switched_off, new_entry, own_entry
+from deskgate_installers.hosts.entry import (
+    ForeignEntry,
+    is_connected,
+    is_switched_off,
+    new_entry,
+    own_entry,
+)
 from deskgate_installers.hosts.known import Host, host_named, known_hosts
 from deskgate_installers.hosts.settings import Settings
 from deskgate_installers.programs import relay_program
@@ -26,6 +32,7 @@ class HostState:
     installed: bool
     connected: bool
     problem: str | None
+    foreign: bool = False  # the problem is that the entry is another program's or instance's
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,7 @@ def remove(name: str, *, dry_run: bool = False) -> list[Change]:
 
 def _state_of(host: Host) -> HostState:
     file, installed, connected, problem = host.candidates[-1], False, False, None
+    foreign = False
     try:
         with explained(f"the settings of {host.title}"):
             file, installed = host.files[0], host.is_installed()
@@ -63,8 +71,8 @@ def _state_of(host: Host) -> HostState:
         if connected and any(map(is_switched_off, settings)):
             problem = f"Its entry is switched off. Switch it on in {host.title}."
     except DeskgateError as error:
-        problem = str(error)
-    return HostState(host.name, host.title, file, installed, connected, problem)
+        problem, foreign = str(error), isinstance(error, ForeignEntry)
+    return HostState(host.name, host.title, file, installed, connected, problem, foreign)
 
 
 def _plan_add(settings: Settings, _: Backups) -> tuple[Action, bytes] | None:

@@ -11,6 +11,10 @@ from deskgate_installers.hosts.settings import ENTRY_NAME, Settings
 from deskgate_installers.programs import is_runnable, relay_program
 
 
+class ForeignEntry(DeskgateError):
+    """The entry may well work, but it is not this instance's."""
+
+
 def new_entry(host: Host) -> dict[str, Any]:
     entry: dict[str, Any] = {"type": "stdio"} if host.wants_type else {}
     entry |= {"command": relay_program(), "args": []}
@@ -28,13 +32,13 @@ def own_entry(settings: Settings) -> dict[str, Any] | None:
     if not isinstance(entry, dict) or (
         PureWindowsPath(str(entry.get("command"))).stem.lower() != "deskgate-mcp"
     ):
-        raise DeskgateError(
+        raise ForeignEntry(
             f'{settings.file} has a server named "{ENTRY_NAME}" whose command is not '
             "deskgate-mcp. Rename or delete it there, and try again."
         )
     if (home := _home_of(entry)) != deskgate_home():
         setting = f"DESKGATE_HOME={home}" if home else "DESKGATE_HOME unset"
-        raise DeskgateError(
+        raise ForeignEntry(
             f"{settings.host.title} is connected to another instance of Deskgate. "
             f"To disconnect it, run `deskgate host remove {settings.host.name}` with {setting}."
         )

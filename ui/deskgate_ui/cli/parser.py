@@ -39,6 +39,11 @@ def build_parser() -> argparse.ArgumentParser:
     log = _add(commands, "log", "running.log", "show the latest calls", json=True)
     log.add_argument("-f", "--follow", action="store_true", help="go on showing calls as they end")
     log.add_argument("-n", "--lines", type=_count, default=100, metavar="N", help="default: 100")
+    doctor = _add(commands, "doctor", "doctor.doctor", "check the set-up; give remedies", json=True)
+    probe = "doctor.tray_probe.answer"
+    doctor.add_argument(
+        "--probe-tray", dest="run", action="store_const", const=probe, help=argparse.SUPPRESS
+    )
     _add(commands, "pause", "running.pause", "refuse calls until resumed")
     _add(commands, "resume", "running.resume", "take calls again")
     _add(commands, "stop", "running.stop", "quit the app; agents will not restart it")
