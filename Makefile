@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BOOTSTRAP := $(PYTHON) installers/deskgate_installers/bootstrap.py
 
-.PHONY: run test
+.PHONY: run test package check-deb
 
 # Options go in ARGS: make run ARGS="--expose ~/Projects"
 run:
@@ -16,3 +16,12 @@ test:
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest $(ARGS)
+
+# This system's self-contained packages, into dist/. Needs micromamba; see docs/packages.md.
+package:
+	@$(BOOTSTRAP) package
+	$(BIN)/python -m deskgate_packaging
+
+# Installs the .deb in a bare Debian root and uses it there. Needs root and debootstrap.
+check-deb:
+	tests/packaging/check_deb.sh dist/deskgate_*.deb

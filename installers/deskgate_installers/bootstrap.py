@@ -1,4 +1,4 @@
-"""Sets a bare clone up for `make run` or `make test`. Runs before anything is installed."""
+"""Sets a bare clone up for `make run`, `test` or `package`. Runs before anything is installed."""
 
 import hashlib
 import importlib.util
@@ -27,15 +27,18 @@ TO_TEST = {
     "checking login entries": "desktop-file-utils systemd libglib2.0-bin",
     "real commands": "git nodejs npm python3-venv",
 }
+TO_PACKAGE = {"building packages": "binutils xz-utils"}
+BY_GOAL = {"run": TO_RUN, "test": TO_RUN | TO_TEST, "package": TO_RUN | TO_PACKAGE}
 
 
 def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 - any Python may be asked to run this
         sys.exit("Deskgate needs Python 3.11 or later. Name one: make run PYTHON=python3.12")
-    testing = sys.argv[1:] == ["test"]
+    goal = sys.argv[1]
+    developing = goal != "run"
     if sys.platform == "linux":
-        install_system_packages(TO_RUN | TO_TEST if testing else TO_RUN, insist=testing)
-    install_python_packages(".[dev]" if testing else ".")
+        install_system_packages(BY_GOAL[goal], insist=developing)
+    install_python_packages(".[dev]" if developing else ".")
 
 
 def install_system_packages(groups: dict[str, str], *, insist: bool) -> None:

@@ -1,0 +1,1 @@
+"""Builds the self-contained packages. Not part of what is installed."""
