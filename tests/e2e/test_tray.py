@@ -52,7 +52,7 @@ def begin_write(app):
 
 def allow_by_keyboard(desktop, app, call):
     prompt = shown(desktop, PROMPT)
-    wait_until(lambda: desktop.press(prompt, "alt+a") or call.poll() is not None, "the answer")
+    wait_until(lambda: desktop.press(prompt, "alt+a") or not app.status()["pending"], "the answer")
     assert app.finish(call)["ok"]
 
 
@@ -170,3 +170,22 @@ def test_a_signal_stops_the_app_cleanly(desktop, app, name, by_person):
         assert again.wait(15) == 0
     else:
         wait_until(lambda: app.status()["running"], "the relay's launch")
+
+
+def test_notifications_need_no_tray(desktop, app):
+    desktop.start("dunst")
+    wait_until(lambda: desktop.bus_has("org.freedesktop.Notifications"), "the notifier")
+    app.start()
+    desktop.run("xdotool", "windowminimize", "--sync", shown(desktop, WINDOW))
+
+    def was_told(words):
+        desktop.run("dunstctl", "close-all")
+        return words in desktop.run("dunstctl", "history").stdout
+
+    begin_write(app)
+    shown(desktop, PROMPT)
+    app.configure("[folders")
+    wait_until(lambda: was_told("config.toml, line 1"), "news of the broken config")
+    app.configure('[folders.notes]\npath = "~/notes"\n[clipboard]\nread = "allow"')
+    wait_until(lambda: was_told("clipboard.read went from ask to allow"), "news of the widening")
+    wait_until(lambda: was_told("wants to write notes/new.txt"), "news of the prompt")

@@ -11,6 +11,7 @@ from deskgate.gate.endpoint import Capability, Endpoint, Plan
 from deskgate.locations import Locations
 from deskgate_ui import runner
 from deskgate_ui.desktop_app import DesktopApp
+from deskgate_ui.widgets import pages
 from tests.support.waiting import PATIENCE
 
 CONFIG = '[folders.projects]\npath = "~/Projects"\n'
@@ -21,13 +22,13 @@ class Which(Arguments, frozen=True):
 
 
 class Gui:
-    def __init__(self, qtbot, home, monkeypatch):
+    def __init__(self, qtbot, home, monkeypatch, config=CONFIG):
         self.qtbot = qtbot
         self.projects = home / "Projects"
         self.projects.mkdir()
         self.locations = Locations.under(home / "deskgate")
         self.locations.create()
-        self.locations.config_file.write_text(CONFIG)
+        self.locations.config_file.write_text(config)
         self.has_left = False
         self._plans = []
         staged = Endpoint("POST", "/staged", "Asks.", Which, lambda it, _: self._plans[it.number])
@@ -35,6 +36,7 @@ class Gui:
         monkeypatch.setattr(
             runner, "builtin_capabilities", lambda *given: [*builtin(*given), Capability([staged])]
         )
+        monkeypatch.setattr(pages, "LOOK_AGAIN_MS", 50)
         self.runner = runner.Runner(self.locations)
         self.app = DesktopApp(self.runner, leave=lambda: setattr(self, "has_left", True))
         self.app.start()
@@ -101,7 +103,7 @@ class Gui:
 
     def page(self, name):
         page = getattr(self.window, name)
-        self.window.tabs.setCurrentWidget(page)
+        self.window.go_to(page)
         return page
 
     def question(self):
@@ -114,7 +116,12 @@ class Gui:
 
 
 @pytest.fixture
-def gui(qtbot, home, monkeypatch):
-    made = Gui(qtbot, home, monkeypatch)
+def config():
+    return CONFIG
+
+
+@pytest.fixture
+def gui(qtbot, home, monkeypatch, config):
+    made = Gui(qtbot, home, monkeypatch, config)
     yield made
     made.close()

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QBuffer, QEvent, Qt
 from PySide6.QtGui import QImage, QKeyEvent, QTextCursor
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication, QPushButton, QScrollBar
 
 from deskgate.errors import CallError
 from deskgate.gate.effects import Effect
@@ -165,10 +165,10 @@ def test_says_when_the_caller_has_stopped_waiting(gui):
 
 def test_pause_holds_prompts_back(gui):
     gui.write()
-    gui.click(gui.window.pause)
+    gui.window.pause.menu().actions()[-1].trigger()
     gui.until(lambda: not gui.prompt.isVisible())
     assert still_pending(gui) == 1
-    gui.app.tray.menu.pause.trigger()
+    gui.app.tray.menu.resume.trigger()
     gui.until(gui.prompt.isVisible)
 
 
@@ -208,12 +208,73 @@ def test_a_diff_is_coloured_by_line(gui):
     assert same.style() == Qt.BrushStyle.NoBrush
 
 
-def test_shows_an_image(gui):
-    png = QBuffer()
-    QImage(64, 32, QImage.Format.Format_RGB32).save(png, "PNG")
+@pytest.mark.parametrize(("side", "kept"), [(64, 64), (3000, 2000)])
+def test_an_image_is_on_show_before_it_can_be_allowed(gui, side, kept):
+    png, image = QBuffer(), QImage(side, side, QImage.Format.Format_RGB32)
+    image.fill(0)
+    image.save(png, "PNG")
     gui.stage(preview=Preview("text", "The screen", bytes(png.data().data())))
+    gui.until(gui.prompt.allow.isEnabled)
     assert gui.prompt.request.picture.isVisible()
-    assert gui.prompt.request.picture.image.width() == 64
+    assert gui.prompt.request.picture.image.width() == kept
+    assert gui.prompt.request.caption.shown_text() == "The screen"
+
+
+def test_each_request_gets_the_room_that_it_needs(gui):
+    for warning, lines in [("", 1), ("Take care.", 5), ("", 2), ("Take care. " * 20, 3)]:
+        gui.stage(preview=Preview("text", "\n".join(["some words " * 15] * lines)), warning=warning)
+        gui.until(gui.prompt.allow.isEnabled)
+        assert not any(bar.isVisible() for bar in gui.prompt.findChildren(QScrollBar))
+        gui.click(gui.prompt.deny)
+        gui.until(gui.prompt.isHidden)
+
+
+def badges(gui):
+    return [
+        each.label.text() for each in gui.prompt.request.risks.badges.values() if each.isVisible()
+    ]
+
+
+def test_risk_has_a_badge_and_routine_has_none(gui):
+    (gui.projects / "a.txt").touch()
+    requests = [
+        (lambda: gui.asking("POST", "/files/delete", path="projects/a.txt"), ["Deletes"]),
+        (lambda: gui.write(".bashrc"), ["Runs by itself"]),
+        (lambda: gui.stage(effects=(Effect("processes.unconfined"),)), ["No sandbox"]),
+        (lambda: gui.stage(effects=(Effect("clipboard.write", risk="no_undo"),)), ["No undo"]),
+        (lambda: gui.write("delete me.txt"), []),
+    ]
+    for ask, expected in requests:
+        call = ask()
+        assert badges(gui) == expected
+        gui.click(gui.prompt.deny)
+        assert refusal(gui, call).reason == "denied"
+
+
+def test_a_scope_that_ends_with_a_job_is_not_offered_for_always(gui):
+    gui.stage(effects=(Effect("processes.run", "projects", command=("python",), job="j1"),))
+    reach = gui.prompt.reach
+    assert reach.scope.currentText() == "all input for this job"
+    assert not reach.durations["always"].isEnabled()
+    reach.scope.setCurrentIndex(1)
+    reach.durations["always"].click()
+    assert reach.duration == "always"
+    reach.scope.setCurrentIndex(0)
+    assert reach.answer().duration == "until quit"
+
+
+def test_a_long_scope_is_spelled_out(gui):
+    name = "a rather long name " * 5 + ".txt"
+    gui.write(name)
+    gui.prompt.reach.durations["always"].click()
+    assert gui.prompt.reach.spelled_out.isVisible()
+    assert f"changing projects/{name}" in gui.prompt.reach.spelled_out.shown_text()
+
+
+def test_screenshots_know_the_prompt_by_its_name_and_not_its_title(gui):
+    gui.prompt.setWindowTitle("Anything")
+    gui.write()
+    assert gui.result(gui.runner.submit(gui.app.toolkit.prompt_last_seen())) == float("inf")
 
 
 @pytest.mark.parametrize(

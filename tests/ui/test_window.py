@@ -3,14 +3,14 @@ import os
 import socket
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QFileDialog, QLineEdit, QListWidget
 
 from deskgate.config.model import DEFAULT_SERVER_URL
 from deskgate.hub.quit_marker import was_quit
 from deskgate_ui.widgets.icons import state_icon
-from deskgate_ui.window.agents import host_settings
+from deskgate_ui.window.other_host import host_settings
 
 
 @pytest.fixture
@@ -58,6 +58,32 @@ def test_a_notice_stays_in_the_window(gui):
     gui.runner.call(lambda: gui.service.notice_listeners.tell("A command changed a hook."))
     gui.until(gui.window.notice.isVisible)
     assert gui.window.notice.view.shown_text() == "A command changed a hook."
+    gui.runner.call(lambda: gui.service.notice_listeners.tell("And another."))
+    gui.until(lambda: gui.window.notice.view.shown_text().endswith("\nA command changed a hook."))
+    gui.click(gui.window.dismiss)
+    assert gui.window.notice.isHidden()
+
+
+def test_the_menu_reads_the_last_calls_when_it_opens(gui):
+    menu = gui.app.tray.menu
+    for number in range(7):
+        (gui.projects / f"R&D {number}").touch()
+        gui.result(gui.call("GET", "/files/read", path=f"projects/R&D {number}"))
+    assert [action.text() for action in menu.recent.actions()] == ["No calls yet"]
+    menu.aboutToShow.emit()
+    gui.until(lambda: len(menu.recent.actions()) == 5)
+    newest = menu.recent.actions()[0]
+    assert "claude-code: " in newest.text() and "R&&D 6" in newest.text()
+    gui.page("folders")
+    newest.trigger()
+    assert gui.window.activity.isVisible()
+
+
+def test_a_timed_pause_says_when_it_ends(gui):
+    gui.app.tray.menu.pause.actions()[0].trigger()
+    gui.until(lambda: gui.window.headline.text().startswith("Paused until "))
+    gui.click(gui.window.resume)
+    gui.until(lambda: not gui.bridge.status.paused)
 
 
 def test_the_menu_shows_status_as_plain_text(gui):
@@ -136,13 +162,73 @@ def test_a_missing_folder_is_offline_until_it_returns(gui):
     card = gui.page("folders").cards["projects"]
     gui.until(card.offline.isVisible)
     gui.projects.mkdir()
-    gui.page("agents")
-    gui.page("folders")
     gui.until(card.offline.isHidden)
 
 
+def test_the_levels_of_an_offline_folder_can_be_changed(gui):
+    gui.projects.rmdir()
+    card = gui.page("folders").cards["projects"]
+    gui.until(card.offline.isVisible)
+    gui.qtbot.keyClick(card.read, Qt.Key.Key_Down)
+    gui.until(lambda: gui.service.config.folders["projects"].read == "ask")
+
+
+def test_hide_patterns_show_their_effect_before_they_are_saved(gui):
+    for name in ("a.txt", "b.log", ".env"):
+        (gui.projects / name).touch()
+    page = gui.page("folders")
+    gui.click(page.cards["projects"].hide_files)
+    dialog = page.hiding
+
+    def struck_out():
+        return {names[-1] for names, item in dialog.items.items() if item.font(0).strikeOut()}
+
+    gui.until(lambda: struck_out() == {".env"})
+    dialog.patterns.setPlainText("*.log\n\n!.env")
+    gui.until(lambda: struck_out() == {"b.log"})
+    assert gui.service.config.folders["projects"].hide == ()
+    gui.click(dialog.save)
+    gui.until(dialog.isHidden)
+    assert gui.service.config.folders["projects"].hide == ("*.log", "!.env")
+
+
+def test_saving_patterns_keeps_one_that_was_added_meanwhile(gui):
+    page = gui.page("folders")
+    gui.click(page.cards["projects"].hide_files)
+    gui.configure('[folders.projects]\npath = "~/Projects"\nhide = ["taxes"]')
+    gui.click(page.hiding.save)
+    gui.until(lambda: "changed meanwhile" in page.hiding.failure.view.shown_text())
+    assert gui.service.config.folders["projects"].hide == ("taxes",)
+
+
+def test_a_hidden_window_runs_no_timer(gui):
+    gui.page("folders")
+    gui.until(lambda: any(timer.isActive() for timer in gui.window.findChildren(QTimer)))
+    gui.window.hide()
+    gui.settle()
+    assert not any(timer.isActive() for timer in gui.window.findChildren(QTimer))
+
+
+def test_every_control_has_a_name_and_is_reached_by_tab(gui, home, vacant_url):
+    (home / ".cursor").mkdir()
+    gui.configure(
+        f'[folders.projects]\npath = "~/Projects"\n[servers.lab]\nurl = "{vacant_url}"\n'
+        '[[rules]]\ndecision = "allow"\naction = "clipboard.read"'
+    )
+    for name in ("folders", "permissions", "agents", "catalog"):
+        page = gui.page(name)
+        gui.settle()
+        kinds = (QAbstractButton, QComboBox, QLineEdit, QListWidget)
+        controls = [each for kind in kinds for each in page.findChildren(kind) if each.isVisible()]
+        assert controls
+        for control in controls:
+            assert control.accessibleName() or (control.text() and control.inherits("QPushButton"))
+            assert control.focusPolicy() & Qt.FocusPolicy.TabFocus
+
+
 def test_copies_settings_that_a_host_can_start(gui, home, monkeypatch):
-    page = gui.page("agents")
+    page = gui.page("agents").other_host
+    page.begin()
     gui.until(page.snippet.shown_text)
     gui.click(page.copy)
     entry = json.loads(QGuiApplication.clipboard().text())["mcpServers"]["deskgate"]
@@ -166,10 +252,14 @@ def test_a_server_is_added_and_removed(gui, vacant_url):
     gui.until(lambda: "ws://HOST:PORT" in form.failure.view.shown_text())
     form.url.setText(vacant_url)
     gui.click(form.add)
-    card = gui.until(lambda: page.cards.get("local"))
+    card = gui.until(lambda: page.servers.by_key.get("local"))
     gui.until(lambda: card.state.text() == "Offline" and not form.isVisible())
+    gui.click(card.change)
+    form.url.setText(f"{vacant_url}/mdp")
+    gui.click(form.add)
+    gui.until(lambda: card.server.url.endswith("/mdp") and not form.isVisible())
     gui.click(card.remove)
-    gui.until(lambda: not page.cards)
+    gui.until(lambda: not gui.service.config.servers and not page.servers.by_key)
 
 
 def test_with_no_keyring_a_server_with_a_token_is_not_added(gui, vacant_url):

@@ -96,6 +96,7 @@ class Passage:
         if is_confirmed and verdict.decision != "deny":
             verdict = Verdict("allow", THE_PERSON)
         self._record(verdict)
+        self._settings.note_use(context, plan.effects, verdict)
         if verdict.decision == "deny":
             raise denial(verdict)
         if plan.failure and context.decide(*plan.failure_reveals).decision == "allow":
@@ -115,16 +116,14 @@ class Passage:
             # Nothing may run that could not be shown.
             failing = Plan.failing(plan.summary, plan.effects, error, plan.effects)
             plan, preview = replace(failing, target=plan.target), None
-        seconds, asked_at = context.config.approvals.expire_seconds, time.time()
+        seconds = context.config.approvals.expire_seconds
         prompt_id, settlement = self._approvals.open(_question(plan, preview, context), seconds)
         call.prompt_id = prompt_id
         try:
             self._approvals.note_caller_waiting(prompt_id, call.waiters > 0)
             call.record.outcome = "waiting"
             self._log.update(call.record)
-            async with asyncio.timeout(seconds):
-                verdict, note = await settlement
-            _check_clock(asked_at + seconds)
+            verdict, note = await settlement
         except TimeoutError:
             self._record(Verdict("deny", "no answer"))
             raise CallError(

@@ -124,7 +124,8 @@ def translated_notice(text: str) -> str:
 
 
 def _by_pattern(text: str, patterns: tuple[str, ...]) -> str:
-    if len(text) > _LONGEST or tr(_WIDENED) == _WIDENED:  # which it is in English
+    is_english = tr(_WIDENED) == _WIDENED
+    if is_english or len(text) > _LONGEST:
         return text
     for pattern, shortest_gaps, longest_gaps in _compiled(patterns):
         if one := shortest_gaps.fullmatch(text):

@@ -1,0 +1,52 @@
+import pytest
+
+from deskgate.errors import DeskgateError
+from deskgate.server_setup import add_server, change_server, remove_server
+from deskgate.tokens import Tokens
+from tests.support.desktop import Desktop
+from tests.support.gate import running
+from tests.support.ledger import Ledger
+from tests.support.mdp_server import MdpServer
+from tests.support.waiting import eventually
+
+
+@pytest.fixture
+def keyring(home, monkeypatch):
+    with Desktop(home, display=False) as desktop:
+        desktop.start_keyring()
+        monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", desktop.env["DBUS_SESSION_BUS_ADDRESS"])
+        yield
+
+
+async def test_a_token_comes_and_goes_with_its_server(home, keyring):
+    async with (
+        MdpServer() as one,
+        MdpServer() as two,
+        running(home / "app", Ledger().capabilities) as gate,
+    ):
+        service, tokens = gate.service, Tokens(gate.service.locations)
+        name = "a server with a name too long for a token"
+        await add_server(service, name, one.url, "first")
+        with pytest.raises(DeskgateError, match="exists"):
+            await add_server(service, name, two.url, "stray")
+        await change_server(service, name, one.url, "second")
+        await change_server(service, name, one.url, "")
+        assert [await tokens.get(each) for each in await tokens.names()] == ["second"]
+        await change_server(service, name, two.url, "")
+        assert (service.config.servers[name].token, await tokens.names()) == (None, [])
+        await change_server(service, name, two.url, "third")
+        await remove_server(service, name)
+        assert await tokens.names() == []
+
+        await service.set_token("mine", "kept")
+        await gate.configure(f'[servers.work]\nurl = "{one.url}"\ntoken = "mine"')
+        await remove_server(service, "work")
+        assert await tokens.get("mine") == "kept"
+
+
+async def test_retry_connects_afresh(home):
+    async with MdpServer() as server, running(home, Ledger().capabilities) as gate:
+        await add_server(gate.service, "work", server.url, "")
+        await eventually(lambda: server.clients)
+        await gate.service.retry_server("work")
+        assert await eventually(lambda: len(server.registrations) == 2)

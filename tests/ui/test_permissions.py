@@ -1,0 +1,67 @@
+from PySide6.QtCore import Qt
+
+from deskgate_ui.window.permissions import MOST_ROWS
+
+FOLDER = '[folders.projects]\npath = "~/Projects"\n'
+WRITING = '[[rules]]\ndecision = "allow"\naction = "files.write"\nfolder = "projects"\n'
+NO_PUSH = '[[rules]]\ndecision = "deny"\naction = "processes.run"\ncommand = ["git", "push"]\n'
+
+
+def cards(gui, rows, count):
+    gui.until(lambda: len(rows.by_key) == count)
+    return list(rows.by_key.values())
+
+
+def test_a_level_is_an_edit_of_the_config(gui):
+    choice = gui.page("permissions").levels["clipboard.read"]
+    gui.until(lambda: choice.currentText() == "Ask")
+    gui.qtbot.keyClick(choice, Qt.Key.Key_Down)
+    gui.until(lambda: choice.currentText() == "Deny")
+    assert '[clipboard]\nread = "deny"' in gui.locations.config_file.read_text()
+
+
+def test_a_rule_is_put_in_words_with_its_last_use_and_revoked(gui):
+    gui.configure(FOLDER + WRITING + 'caller = "mcp:claude-code"')
+    page = gui.page("permissions")
+    [card] = cards(gui, page.rules, 1)
+    assert card.what.shown_text() == "Change files in projects"
+    assert card.detail.text() == "only claude-code  ·  not used yet"
+    gui.result(gui.call("POST", "/files/write", path="projects/a.txt", text="hi"))
+    gui.until(lambda: "last used" in card.detail.text())
+    gui.click(card.revoke)
+    gui.until(page.rules_note.isVisible)
+    assert gui.service.config.rules == ()
+
+
+def test_a_deny_rule_needs_a_second_yes(gui):
+    gui.configure(NO_PUSH)
+    [card] = cards(gui, gui.page("permissions").rules, 1)
+    gui.click(card.revoke)
+    assert "git push" in gui.question().text()
+    assert gui.service.config.rules
+    gui.choose("Stop denying")
+    gui.until(lambda: not gui.service.config.rules)
+
+
+def test_a_grant_appears_and_asks_again_once_revoked(gui):
+    page = gui.page("permissions")
+    call = gui.write()
+    gui.prompt.reach.durations["15 minutes"].click()
+    gui.allow()
+    gui.result(call)
+    [card] = cards(gui, page.grants, 1)
+    assert "min left" in card.detail.text()
+    gui.click(card.revoke)
+    cards(gui, page.grants, 0)
+    gui.write(mode="overwrite")
+    assert gui.prompt.isVisible()
+
+
+def test_a_filter_reaches_rules_beyond_those_listed(gui):
+    rules = [f'{WRITING}caller = "mcp:agent-{number}"\n' for number in range(MOST_ROWS + 2)]
+    gui.configure(FOLDER + "".join(rules) + NO_PUSH)
+    page = gui.page("permissions")
+    cards(gui, page.rules, MOST_ROWS)
+    assert page.rules_note.text().startswith("3 more")
+    page.filter.setText("PUSH")
+    assert "git push" in cards(gui, page.rules, 1)[0].what.shown_text()
