@@ -399,12 +399,8 @@ async def test_without_a_sandbox_a_command_counts_as_unconfined(agent, tmp_path,
 
 
 async def test_a_bubblewrap_without_the_newer_options_still_confines(agent, tmp_path, monkeypatch):
-    # Ubuntu 22.04 has one. This stand-in also looks into the file of options.
-    script = f"""#!/bin/sh
-for word in "$@"; do [ "$last" = --args ] && file=/proc/self/fd/$word; last=$word; done
-{{ echo "$@"; cat $file; }} | grep -aq -e -userns -e bind-fd && exit 1
-exec {shutil.which("bwrap")} "$@"
-"""
+    refusing = "case $* in *-userns* | *bind-fd*) exit 1; esac"  # as Ubuntu 22.04's may
+    script = f'#!/bin/sh\n{refusing}\nexec {shutil.which("bwrap")} "$@"\n'
     write(tmp_path, {"bin/bwrap": script, "work/.env": "hunter2"})
     (tmp_path / "bin/bwrap").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")

@@ -78,9 +78,11 @@ class Sandbox:
                 tree.confirm_start()
                 closed = [each for each in self._closed_in_etc if not _overlap(each, root.path)]
                 mounts.put_up(root.path, fences, closed)
+                first_process = mounts.first_process()
                 for path, content in files.items():
-                    Path(f"/proc/{mounts.first_process()}/root{path}").write_bytes(content)
-                tree.release(mounts.first_process())
+                    with open(f"/proc/{first_process}/root{path}", "wb") as file:
+                        file.write(content)
+                tree.release(first_process)
         if command.read_only:
             return Started(tree)
         return Started(tree, lambda: notice_of_changes(guard, root, fences), fences.caveat)
@@ -91,9 +93,7 @@ class Sandbox:
     ) -> Iterator[SandboxedTree]:
         """Starts a sandbox that waits to be released, and ends it if that goes wrong."""
         mounts.add("--remount-ro", "/", "--chdir", "/")
-        # In a file, which keeps the process list short.
-        options = mounts.holding(b"".join(os.fsencode(each) + b"\0" for each in mounts.options))
-        line = [self._bwrap, *_ISOLATION, "--args", options, "--", *_ANNOUNCE, *argv]
+        line = [self._bwrap, *_ISOLATION, *mounts.options, "--", *_ANNOUNCE, *argv]
         tree = self._starter.submit(SandboxedTree, line, ends, mounts.descriptors).result()
         try:
             yield tree
