@@ -22,6 +22,7 @@ _COMPLETIONS = {
 
 def package(bundle: Runtime) -> Iterator[Path]:
     _add_desktop_files(bundle)
+    run("chmod", "-R", "go-w", bundle.root)  # conda's files come writable by their group
     yield _tarball(bundle)
     if shutil.which("dpkg-deb"):
         yield _deb(bundle)
