@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.support.systems import SYMLINKS, WINDOWS, windows_environment
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -21,5 +23,18 @@ def home(tmp_path_factory, monkeypatch):
     """A temporary HOME for every test."""
     path = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(path))
-    monkeypatch.setenv("USERPROFILE", str(path))
+    if WINDOWS:
+        for name, value in windows_environment(path).items():
+            monkeypatch.setenv(name, value)
     return path
+
+
+@pytest.fixture(autouse=not SYMLINKS)
+def skip_at_the_first_symlink(tmp_path_factory, monkeypatch):
+    """Where none can be made, a test runs as far as it can without one."""
+
+    def skip(_target, link, *_, **__):
+        if os.path.dirname(link) != str(tmp_path_factory.getbasetemp()):  # pytest's own are there
+            pytest.skip("this system makes no symbolic links")
+
+    monkeypatch.setattr(os, "symlink", skip)

@@ -4,7 +4,7 @@ from asyncio import to_thread
 from tests.support.app import App
 from tests.support.desktop import Desktop
 from tests.support.mdp_server import MdpServer
-from tests.support.systems import linux_only
+from tests.support.systems import WINE
 from tests.support.waiting import eventually, wait_until
 
 SECRET = "s3cret-value"
@@ -12,6 +12,8 @@ SECRET = "s3cret-value"
 
 def servers(token=None, **urls):
     line = f'token = "{token}"\n' if token else ""
+    if WINE:  # it does not say who owns a connection
+        line += "allow_other_user = true\n"
     return "".join(f'[servers.{name}]\nurl = "{url}"\n{line}' for name, url in urls.items())
 
 
@@ -37,7 +39,6 @@ async def test_servers_are_tried_without_registering_and_the_app_stays_on(app, e
         assert report["server gone"].startswith("warning")
 
 
-@linux_only("it needs X11 and the Secret Service")
 async def test_a_desktop_with_everything_and_then_with_less(home, examine):
     with Desktop(home) as desktop, App(home, desktop.env) as app:
         tray, keyring = desktop.start_tray(), desktop.start_keyring()
@@ -74,7 +75,6 @@ async def test_a_desktop_with_everything_and_then_with_less(home, examine):
         assert '"missing"' in report["tray"] and "libxcb-cursor0" in report["tray"]
 
 
-@linux_only("it needs X11")
 def test_a_running_app_is_judged_in_its_own_session(home, examine):
     with Desktop(home) as desktop, App(home, desktop.env) as app:
         desktop.start_tray()

@@ -7,7 +7,7 @@ from tests.support.app import App
 def notes(home):
     folder = home / "notes"
     folder.mkdir()
-    (folder / "a.txt").write_text("hello\n")
+    (folder / "a.txt").write_bytes(b"hello\n")
     return folder
 
 

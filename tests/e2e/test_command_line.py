@@ -1,8 +1,10 @@
 import json
 import signal
-import socket
 import subprocess
+from contextlib import closing
 
+from deskgate.system.local_socket import Connection
+from tests.support.systems import posix_only
 from tests.support.waiting import wait_until
 
 
@@ -81,10 +83,11 @@ def test_a_second_launch_defers_and_can_expose_a_folder(app, home):
     (home / "more").mkdir()
     second = app.run("--expose", home / "more")
     assert (second.returncode, "already running" in second.stderr) == (0, True)
-    status = app.status()
-    assert (status["pid"], len(status["folders"])) == (first.pid, 2)
+    assert app.is_run_by(first)
+    assert len(app.status()["folders"]) == 2
 
 
+@posix_only("it has no SIGTERM to catch")
 def test_logout_stops_it_cleanly_and_is_not_a_quit(app):
     process = app.start()
     process.send_signal(signal.SIGTERM)
@@ -95,8 +98,8 @@ def test_logout_stops_it_cleanly_and_is_not_a_quit(app):
 def test_the_socket_approves_nothing_and_survives_nonsense(app):
     app.start()
     for request in (b'{"op":"answer","id":1,"allow":true}', b"nonsense", b'{"op":"call"}'):
-        with socket.socket(socket.AF_UNIX) as connection:
-            connection.connect(str(app.config_file.parent / "run" / "socket"))
-            connection.sendall(request + b"\n")
-            assert json.loads(connection.recv(4096))["error"]["details"]["reason"] == "invalid"
+        with closing(Connection(str(app.config_file.parent / "run"))) as connection:
+            connection.send(request + b"\n")
+            answer = json.loads(connection.lines.readline())
+            assert answer["error"]["details"]["reason"] == "invalid"
     assert wait_until(app.status)["running"]

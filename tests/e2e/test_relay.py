@@ -1,7 +1,6 @@
 import asyncio
 import json
 import os
-import signal
 import subprocess
 import sys
 
@@ -13,6 +12,7 @@ from mcp.client.stdio import StdioServerParameters
 from deskgate.limits import MESSAGE_BYTES
 from tests.support.app import App
 from tests.support.host import Host
+from tests.support.systems import linux_only
 from tests.support.waiting import wait_until
 
 TOOLS_CHANGED = "notifications/tools/list_changed"
@@ -80,9 +80,10 @@ def test_several_hosts_starting_at_once_share_one_app(app):
 
 
 def test_a_call_in_flight_fails_clearly_when_the_app_dies(app):
-    process = app.start()
+    app.start()
+    process = psutil.Process(app.status()["pid"])
     with Host(*app.relay_command()) as host:
-        process.send_signal(signal.SIGSTOP)
+        process.suspend()
         call = host.begin_tool("files_read", path="notes/a.txt")
         host.send_line(b" " * (MESSAGE_BYTES + 1))  # returns once the relay has sent the call
         process.kill()
@@ -125,13 +126,14 @@ def test_bad_input_gets_an_error_and_the_connection_goes_on(app):
     assert "no_such_tool" in [record["path"] for record in app.log()]
 
 
+@linux_only("the variables mean nothing elsewhere")
 def test_it_finds_an_app_whose_xdg_variables_the_host_removed(home, notes):
     xdg = {f"XDG_{kind}_HOME": str(home / kind) for kind in ("CONFIG", "DATA", "STATE")}
     with App(home, App(home, separate=False).env | xdg, separate=False) as app:
         process = app.start("--expose", notes)
         with Host(*app.relay_command()) as host:
             assert reads(host)
-        assert app.status()["pid"] == process.pid
+        assert app.is_run_by(process)
 
         App(home, separate=False).run("folder", "add", notes, "--write", "deny")
         app.crash()
@@ -140,7 +142,7 @@ def test_it_finds_an_app_whose_xdg_variables_the_host_removed(home, notes):
             assert "files_write" not in host.tools()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the path has to fit")
+@linux_only("elsewhere the path has to fit")
 def test_a_home_too_long_for_a_socket_address(home, notes):
     with App(home) as app:
         app.env["DESKGATE_HOME"] = str(home / ("long " * 30))
@@ -149,6 +151,7 @@ def test_a_home_too_long_for_a_socket_address(home, notes):
             assert reads(host)
 
 
+@linux_only("it reads file modes and the memory map")
 def test_by_default_nothing_is_exposed_no_port_is_open_and_files_are_private(home, notes):
     with App(home) as app:
         process = psutil.Process(app.start("--headless").pid)

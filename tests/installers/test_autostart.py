@@ -13,10 +13,12 @@ from deskgate_installers import autostart
 from deskgate_installers.autostart import entries
 from tests.support.app import BIN, App
 from tests.support.desktop import Desktop
+from tests.support.systems import linux_only, posix_only
 from tests.support.waiting import wait_until
 
 AWKWARD = "my 100%f $HOME é日本 \"a\" 'b' `c` \\d=;"
 WINDOW = "^Deskgate$"
+xdg_or_systemd = linux_only("its entries are XDG's and systemd's")
 
 
 def entry_files(home):
@@ -24,6 +26,7 @@ def entry_files(home):
 
 
 @pytest.mark.parametrize("folder", ["plain", "two words é", AWKWARD])
+@xdg_or_systemd
 def test_the_desktop_entry_is_valid_and_names_its_program(tmp_path, folder):
     program = f"/{folder}/deskgate"
     text = entries.desktop_entry([program, "--instance", f"/{folder}"])
@@ -34,6 +37,7 @@ def test_the_desktop_entry_is_valid_and_names_its_program(tmp_path, folder):
 
 
 @pytest.mark.parametrize("folder", ["two words é", AWKWARD])
+@xdg_or_systemd
 def test_the_app_starts_from_its_desktop_entry(home, install, folder):
     app = App(home, bin_folder=install(folder))
     login = dict(app.env)
@@ -48,6 +52,7 @@ def test_the_app_starts_from_its_desktop_entry(home, install, folder):
 
 
 @pytest.mark.parametrize("folder", ["two words é", AWKWARD])
+@xdg_or_systemd
 def test_systemd_accepts_the_unit_and_the_app_runs_from_its_command(home, install, folder):
     with App(home, bin_folder=install(folder)) as app:
         app.env["DESKGATE_HOME"] = str(home / folder)
@@ -87,6 +92,7 @@ def test_the_launch_agent_and_the_run_command_carry_any_path():
         entries.run_command(["C:\\" + "a" * 260])
 
 
+@xdg_or_systemd
 def test_one_kind_of_entry_replaces_the_other_and_off_removes_either(home):
     assert not autostart.is_on()
     autostart.turn_on(headless=True)
@@ -99,6 +105,7 @@ def test_one_kind_of_entry_replaces_the_other_and_off_removes_either(home):
     assert (autostart.is_on(), entry_files(home)) == (False, [])
 
 
+@xdg_or_systemd
 def test_a_separate_instance_has_its_own_entry(monkeypatch, home):
     autostart.turn_on()
     monkeypatch.setenv("DESKGATE_HOME", str(home / "other"))
@@ -109,12 +116,28 @@ def test_a_separate_instance_has_its_own_entry(monkeypatch, home):
     assert [path.name for path in entry_files(home)] == ["deskgate.desktop"]
 
 
+def test_on_and_off_for_each_instance_on_any_system(monkeypatch, home):
+    autostart.turn_on()
+    usual = autostart.working_entry()
+    with monkeypatch.context() as separately:
+        separately.setenv("DESKGATE_HOME", str(home / "other é"))
+        assert not autostart.is_on()
+        autostart.turn_on(headless=True)
+        assert autostart.working_entry() not in (None, usual)
+        autostart.turn_off()
+        assert not autostart.is_on()
+    assert autostart.working_entry() == usual is not None
+    autostart.turn_off()
+    assert not autostart.is_on()
+
+
 def test_a_path_that_no_entry_can_hold_is_refused(monkeypatch, home):
     monkeypatch.setenv("DESKGATE_HOME", str(home / "two\nlines"))
     with pytest.raises(DeskgateError, match="control character"):
         autostart.turn_on()
 
 
+@xdg_or_systemd
 def test_the_desktops_own_settings_are_respected(home):
     entry = home / ".config/autostart/deskgate.desktop"
     entry.parent.mkdir(parents=True)
@@ -127,6 +150,7 @@ def test_the_desktops_own_settings_are_respected(home):
     assert autostart.is_on()
 
 
+@xdg_or_systemd
 def test_a_handwritten_unit_is_neither_overwritten_nor_deleted(home):
     unit = home / ".config/systemd/user/deskgate.service"
     unit.parent.mkdir(parents=True)
@@ -138,6 +162,7 @@ def test_a_handwritten_unit_is_neither_overwritten_nor_deleted(home):
 
 
 @pytest.mark.parametrize("flags", [[], ["--headless"]])
+@xdg_or_systemd
 def test_only_an_entry_whose_program_has_gone_is_repaired(home, install, flags):
     other = install("other")
     App(home, separate=False, bin_folder=other).run("autostart", "on", *flags)
@@ -152,6 +177,7 @@ def test_only_an_entry_whose_program_has_gone_is_repaired(home, install, flags):
     assert entry.read_text() == before.replace(str(other), str(BIN))
 
 
+@xdg_or_systemd
 def test_the_app_starts_although_its_entry_cannot_be_read(home):
     (home / ".config/autostart/deskgate.desktop").mkdir(parents=True)
     with App(home, separate=False) as app:
@@ -159,6 +185,7 @@ def test_the_app_starts_although_its_entry_cannot_be_read(home):
         assert "Is a directory" in app.run("autostart", "on").stderr
 
 
+@posix_only("it closes the streams between fork and exec")
 def test_the_app_starts_with_no_output_streams(home):
     with App(home) as app:
         app.start("--at-login", preexec_fn=lambda: os.closerange(1, 3))

@@ -2,7 +2,7 @@ import json
 import os
 
 from deskgate_installers.hosts.difference import difference
-from tests.support.app import App
+from tests.support.app import EXE, App
 from tests.support.host import Host
 
 
@@ -15,11 +15,14 @@ def test_a_host_reaches_the_app_through_the_entry_it_was_given(home, install):
         assert [name for name, each in listed.items() if each["connected"]] == ["cursor"]
         with open(listed["cursor"]["config_file"], "rb") as file:
             entry = json.load(file)["mcpServers"]["deskgate"]
-        assert entry["command"] == str(app.bin / "deskgate-mcp")
-        process = app.start()
-        with Host([entry["command"], *entry["args"]], {"HOME": str(home), **entry["env"]}) as host:
+        assert entry["command"] == str(app.bin / f"deskgate-mcp{EXE}")
+        app.start()
+        pid = app.status()["pid"]
+        env = App(home, separate=False).relay_command()[1] | entry["env"]
+        del env["PATH"]
+        with Host([entry["command"], *entry["args"]], env) as host:
             assert "error" not in host.call("desktop_info")
-        assert app.status()["pid"] == process.pid
+        assert app.status()["pid"] == pid
         assert app.log()[-1]["caller"] == "mcp:test-host"
 
 

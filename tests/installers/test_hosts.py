@@ -1,6 +1,7 @@
 import json
 import os
 import stat
+import sys
 import threading
 import tomllib
 
@@ -9,18 +10,21 @@ import pytest
 from deskgate.errors import DeskgateError
 from deskgate_installers import hosts
 from deskgate_installers.hosts import json_scan, user_file
-from tests.support.app import BIN
+from tests.support.app import BIN, EXE
+from tests.support.systems import WINDOWS, posix_only
 
-RELAY = str(BIN / "deskgate-mcp")
+RELAY = str(BIN / f"deskgate-mcp{EXE}")
+CONFIG = "AppData/Roaming" if WINDOWS else ".config"
+APPS = "Library/Application Support" if sys.platform == "darwin" else CONFIG
 FILES = {
-    "claude-desktop": (".config/Claude/claude_desktop_config.json", "mcpServers"),
+    "claude-desktop": (f"{APPS}/Claude/claude_desktop_config.json", "mcpServers"),
     "claude-code": (".claude.json", "mcpServers"),
     "cursor": (".cursor/mcp.json", "mcpServers"),
-    "vscode": (".config/Code/User/mcp.json", "servers"),
+    "vscode": (f"{APPS}/Code/User/mcp.json", "servers"),
     "codex": (".codex/config.toml", "mcp_servers"),
     "gemini": (".gemini/settings.json", "mcpServers"),
     "windsurf": (".codeium/windsurf/mcp_config.json", "mcpServers"),
-    "zed": (".config/zed/settings.json", "context_servers"),
+    "zed": (f"{CONFIG}/zed/settings.json", "context_servers"),
 }
 ZED = '// Mine\n{\n    "theme": "Öde", // dark\n    /* "vim_mode": true, */\n}\n'
 CODEX = 'model = "o"  # quick\n\n[mcp_servers.a]\ncommand = "a"\n\n# Trusted\n[p."/p"]\nx = nan\n'
@@ -49,7 +53,7 @@ def test_a_host_with_no_file_gets_a_private_one_and_loses_it_again(home, name):
     assert (state(name).installed, state(name).connected) == (False, False)
     hosts.add(name)
     assert entry_of(name)["command"] == RELAY
-    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    assert WINDOWS or stat.S_IMODE(file.stat().st_mode) == 0o600
     assert (state(name).connected, state(name).problem) == (True, None)
     hosts.remove(name)
     assert not file.exists()
@@ -121,6 +125,7 @@ def test_an_entry_pasted_into_toml_is_repointed_and_removed(before, after):
     assert file.read_text() == after
 
 
+@posix_only("its files have no modes")
 def test_a_link_and_a_mode_survive_and_the_backup_is_private(home):
     real = home / "dotfiles.json"
     real.write_text("{}")
@@ -173,9 +178,10 @@ def test_a_read_only_file_and_a_folder_in_its_place_are_explained(home):
     with pytest.raises(DeskgateError, match="read-only"):
         hosts.add("cursor")
     (home / ".claude.json").mkdir()
-    with pytest.raises(DeskgateError, match="Is a directory"):
+    cause = "Permission denied" if WINDOWS else "Is a directory"
+    with pytest.raises(DeskgateError, match=cause):
         hosts.add("claude-code")
-    assert "Is a directory" in state("claude-code").problem
+    assert cause in state("claude-code").problem
 
 
 def test_an_entry_whose_program_has_gone_is_repaired_with_the_persons_additions():
@@ -183,7 +189,7 @@ def test_an_entry_whose_program_has_gone_is_repaired_with_the_persons_additions(
     file = given_file("gemini", content)
     assert "gone" in state("gemini").problem
     hosts.add("gemini")
-    assert file.read_text() == content.replace("/gone/deskgate-mcp", RELAY)
+    assert file.read_text() == content.replace('"/gone/deskgate-mcp"', json.dumps(RELAY))
 
 
 def test_an_entry_that_is_switched_off_is_reported():
@@ -207,7 +213,7 @@ def test_a_separate_instance_is_named_in_its_entry_and_kept_from_the_others(monk
         ("CODEX_HOME", "codex", "config.toml"),
         ("CLAUDE_CONFIG_DIR", "claude-code", ".claude.json"),
         ("GEMINI_CLI_HOME", "gemini", ".gemini/settings.json"),
-        ("XDG_CONFIG_HOME", "zed", "zed/settings.json"),
+        ("APPDATA" if WINDOWS else "XDG_CONFIG_HOME", "zed", "zed/settings.json"),
     ],
 )
 def test_a_hosts_own_variable_moves_its_file(monkeypatch, tmp_path, variable, name, file):
@@ -216,7 +222,7 @@ def test_a_hosts_own_variable_moves_its_file(monkeypatch, tmp_path, variable, na
 
 
 def test_each_version_of_a_host_gets_the_entry(home):
-    folders = [home / ".config/devin", home / ".codeium/windsurf"]
+    folders = [home / CONFIG / "devin", home / ".codeium/windsurf"]
     for folder in folders:
         folder.mkdir(parents=True)
     assert [change.file.parent for change in hosts.add("windsurf")] == folders

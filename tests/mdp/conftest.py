@@ -2,6 +2,7 @@ import pytest
 
 from deskgate.mdp import ClientInfo, MdpClient, Reconnect
 from tests.support.mdp_server import MdpServer
+from tests.support.systems import WINE
 from tests.support.waiting import eventually
 
 
@@ -12,6 +13,7 @@ class WatchedClient(MdpClient):
         self.events = []
         options.setdefault("reconnect", Reconnect(initial_delay=0.01, max_delay=0.05))
         options.setdefault("on_event", self.events.append)
+        options.setdefault("allow_other_user", WINE)  # it does not say who owns a connection
         super().__init__(url, info or ClientInfo("one", "One"), **options)
         self.expose("/echo", echo, method="POST")
 

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from deskgate.mdp import Auth, ClientInfo, MdpClient, Offline, Reconnect
+from tests.support.systems import needs_port_owners
 from tests.support.waiting import eventually
 
 INFO = ClientInfo("one", "One")
@@ -33,6 +34,7 @@ async def hang_a_call(server, client):
     return cancelled
 
 
+@needs_port_owners
 async def test_async_with_registers_and_leaves(server):
     events = []
     client = MdpClient(server.url, INFO, on_event=events.append)

@@ -187,5 +187,6 @@ def test_a_connection_that_is_not_yet_accepted_is_not_trusted():
 async def test_an_unknown_owner_is_refused(server, started, monkeypatch):
     monkeypatch.setattr(listeners, "peer_owner", lambda *_: "unknown")
     monkeypatch.setattr("deskgate.mdp.dialer._OWNER_PAUSES", [0])
-    assert "not clear" in (await started(server.url).reaches("problem")).detail
+    client = started(server.url, allow_other_user=False)
+    assert "not clear" in (await client.reaches("problem")).detail
     assert not server.requests

@@ -2,21 +2,37 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
+import psutil
+
+from tests.support.systems import WINDOWS, windows_environment
 from tests.support.waiting import wait_until
 
-BIN = Path(sys.executable).parent
+BIN = Path(sysconfig.get_path("scripts"))
+
+EXE = ".exe" if WINDOWS else ""
+
+
+def _bare_system(home):
+    """What a program needs elsewhere than Linux to start in `home`, without a display."""
+    variables = {} if sys.platform == "linux" else {"SSH_CONNECTION": "none"}
+    if WINDOWS:
+        variables |= windows_environment(Path(home))
+        variables |= {name: os.environ[name] for name in ("SYSTEMROOT", "TEMP", "USERNAME")}
+    return variables
 
 
 class App:
     """Use as a context manager. `env` is a `Desktop`'s, or by default has no display or bus."""
 
     def __init__(self, home, env=None, *, separate=True, bin_folder=BIN):
+        self._system = _bare_system(home)
         bare = {
+            **self._system,
             "HOME": str(home),
             "PATH": os.environ["PATH"],
             "DBUS_SESSION_BUS_ADDRESS": "unix:path=/nonexistent",
@@ -56,13 +72,18 @@ class App:
 
         def is_up():
             assert process.poll() is None, f"the app exited with {process.returncode}"
-            return self.status().get("pid") == process.pid
+            return self.is_run_by(process)
 
         wait_until(is_up, "the app")
         return process
 
+    def is_run_by(self, process):
+        """On Windows a command is a launcher, with Python as its child."""
+        family = psutil.Process(process.pid).children(recursive=True) if WINDOWS else []
+        return self.status().get("pid") in [each.pid for each in (process, *family)]
+
     def crash(self):
-        os.kill(self.status()["pid"], signal.SIGKILL)
+        psutil.Process(self.status()["pid"]).kill()
         wait_until(lambda: not self.status()["running"], "the app's end")
 
     def run(self, *arguments, input=""):
@@ -92,5 +113,7 @@ class App:
 
     def relay_command(self):
         """The relay's argv, and the environment that a host would leave it."""
-        kept = ("HOME", "PATH", "DESKGATE_HOME")
-        return [str(self.bin / "deskgate-mcp")], {k: self.env[k] for k in kept if k in self.env}
+        kept = ("HOME", "PATH", "DESKGATE_HOME", *self._system)
+        return [str(self.bin / f"deskgate-mcp{EXE}")], {
+            k: self.env[k] for k in kept if k in self.env
+        }

@@ -3,7 +3,10 @@
 import os
 import signal
 import subprocess
+import sys
 import tempfile
+
+import pytest
 
 from tests.support.waiting import wait_until
 
@@ -32,6 +35,8 @@ class Desktop:
         }
 
     def __enter__(self):
+        if sys.platform != "linux":
+            pytest.skip("Linux only: it needs a desktop and a bus of its own")
         try:
             self._start_bus()
             if self._wants_display:
