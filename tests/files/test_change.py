@@ -216,3 +216,21 @@ async def test_an_edit_on_another_drive_can_be_undone(files, other_drive):
     await files.edit("usb/a", "old", "new")
     await files.post("undo")
     assert (other_drive / "a").read_text() == "old"
+
+
+@pytest.mark.parametrize("path", ["scripts/check", "tools/hooks/pre-push"])
+async def test_a_git_hook_under_an_ordinary_name_asks(files, path):
+    files.put("scripts/check")
+    files.put(".git/config", '[core]\n\thooksPath = "tools/hooks"  # ours\n')
+    (files.root / ".git" / "hooks").mkdir()
+    (files.root / ".git" / "hooks" / "pre-commit").symlink_to("../../scripts/check")
+    await files.post("write", "r/scripts/other", text="asks nobody")
+    call = files.post("write", f"r/{path}", text="x", mode="overwrite")
+    question = (await files.harness.answer(False)).question
+    assert [effect.risk for effect in question.effects] == ["runs_by_itself"]
+    await refusal(call, "denied")
+
+
+async def test_a_new_utf_16_file_can_be_read_back_without_naming_its_encoding(files):
+    await files.post("write", "r/a", text="é界", encoding="utf-16")
+    assert (await files.get("read", "r/a"))["text"] == "é界"

@@ -5,7 +5,7 @@ import random
 import zipfile
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -22,6 +22,7 @@ CODECS = [
 
 
 @settings(max_examples=500)
+@example("\U0001f600\u0a00", ("utf-16-le", b"\xff\xfe", None), 1, 0, 4, False)
 @given(
     st.text("ab\n\r\u00e9\u0a0a\u0a00\u0100\u754c\U0001f600", max_size=30),
     st.sampled_from(CODECS),

@@ -10,6 +10,7 @@ from deskgate.errors import CallError
 from deskgate.gate.effects import Effect
 from deskgate.gate.endpoint import Plan, Preview, Result
 from deskgate.gate.settings import denial
+from deskgate_capabilities.files.changing.hooks import touches_a_hook
 from deskgate_capabilities.files.guard import Guard, Place
 from deskgate_capabilities.files.lookalike import ambiguous, lookalikes, real_name
 from deskgate_capabilities.files.opening import explaining, status_of, version_of
@@ -62,6 +63,8 @@ class Draft:
 
     def need(self, place: Place, *actions: Action) -> None:
         self.places[place.path] = place
+        if "files.write" in actions:
+            place.runs_by_itself |= touches_a_hook(place.path)
         for action in actions:
             self.add(place.effect(action, tree=place.is_directory))
 

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import codecs
 import os
 from typing import Annotated, Literal
 
@@ -52,6 +53,9 @@ def work_out_write(draft: Draft, arguments: WriteArguments) -> Work:
     check_version(place, status, arguments.if_version)
     if status is None:
         draft.check_not_fixed(place)
+        # Plain "utf-16" names no byte order, so other programs need the mark to read the file.
+        if encoding_name and (arguments.encoding or "").lower() == "utf-16":
+            content = codecs.BOM_UTF16_LE + content.removeprefix(codecs.BOM_UTF16_LE)
         return Work(
             [Step(kind="add", path=place.path)],
             lambda: content_preview(place, (), [content], encoding_name),

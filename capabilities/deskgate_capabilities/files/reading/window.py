@@ -81,8 +81,8 @@ def read_text(opened: Opened, encoding: TextEncoding, at: Cursor, room: int) -> 
         text, used = encoding.decode(content, opened.label, final=complete, line=at.line)
         if (size := used if encoding.name == "utf-8" else len(text.encode())) <= room:
             break
-        # Too much once it is UTF-8. Shrinking by halves at most never skips past a whole character.
-        content = content[: max(len(content) * room // size, (len(content) + 1) // 2)]
+        # Too much once it is UTF-8. The last bytes go one by one, so that a character is left.
+        content = content[: max(len(content) * room // size, min(len(content) - 1, 8))]
     page: Result = {"text": text}
     if at.line:
         page["line"] = at.line
