@@ -56,6 +56,10 @@ def test_it_asks_on_its_terminal(app, notes, screen):
 
     call = app.begin_call("POST", "/files/write", path="notes/c.txt", text="two")
     screen.expect("[y/n]")
+    app.run("pause")
+    screen.expect("Paused")
+    app.run("resume")
+    screen.expect("[y/n]")
     screen.type("n")
     assert app.finish(call)["error"]["details"]["reason"] == "denied"
     assert not (notes / "c.txt").exists()

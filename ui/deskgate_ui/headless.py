@@ -105,14 +105,19 @@ class Terminal:
                 self._say(f"Connected to {server.name}.")
         if not status.folders and not status.config_error and (not before or before.folders):
             self._say("No folder is exposed. Add one with `deskgate folder add PATH`.")
+        if before and before.paused != status.paused:
+            self._ask_next()
 
     def _ask_next(self) -> None:
-        waiting = [prompt for prompt in self._prompts if prompt.id > self._answered]
+        paused = self._status and self._status.paused
+        waiting = [] if paused else [each for each in self._prompts if each.id > self._answered]
         if self._asked:
             if any(prompt.id == self._asked.id for prompt in waiting):
                 return
             self._asked = None
-            self._say("\nThat request is no longer waiting.")
+            self._say(
+                "\nPaused until you resume." if paused else "\nThat request is no longer waiting."
+            )
             # The person may be about to press Enter for it.
             self._listens_from = time.monotonic() + INERT_SECONDS
         held, self._held_lines = self._held_lines, []
