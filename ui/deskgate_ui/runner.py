@@ -12,6 +12,7 @@ from deskgate.hub.local import LocalDoor
 from deskgate.hub.quit_marker import mark_quit
 from deskgate.locations import Locations
 from deskgate.service import Service
+from deskgate.system.memory import reuse_large_blocks
 from deskgate_capabilities.builtin import builtin_capabilities
 from deskgate_capabilities.toolkit import Toolkit
 
@@ -50,6 +51,7 @@ class Runner:
 
     def start(self, frontend: Frontend) -> Service:
         """Returns once the service is up. From then on reach it only through `submit` or `call`."""
+        reuse_large_blocks()
         self._thread.start()
         return self.submit(self._start(frontend)).result()
 
