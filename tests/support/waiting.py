@@ -3,7 +3,9 @@
 import asyncio
 import time
 
-PATIENCE = 15
+from tests.support.systems import WINE
+
+PATIENCE = 60 if WINE else 15  # there each command takes seconds to start
 
 
 async def eventually(condition, what="the condition"):
