@@ -1,5 +1,6 @@
 """Lays out a confined command's file system: first through bubblewrap, then through the mounter."""
 
+import ctypes
 import json
 import marshal
 import os
@@ -15,6 +16,7 @@ from deskgate_capabilities.processes import mounter
 from deskgate_capabilities.processes.fences import Fences
 from deskgate_capabilities.processes.surroundings import SYSTEM
 
+_MFD_CLOEXEC = 1
 assert sys.platform == "linux"
 
 _MOST_FENCES = 50_000  # Linux allows 100,000 mounts
@@ -104,8 +106,10 @@ class Mounts:
 
     def holding(self, content: bytes) -> str:
         """The number of a descriptor from which bubblewrap can read `content`."""
-        self.descriptors.append(descriptor := os.memfd_create("deskgate"))
-        os.pwrite(descriptor, content, 0)
+        # A Python built for an old glibc, as conda-forge's is, has no os.memfd_create.
+        descriptor = ctypes.CDLL(None).memfd_create(b"deskgate", _MFD_CLOEXEC)
+        os.pwrite(descriptor, content, 0)  # also fails if there is no descriptor
+        self.descriptors.append(descriptor)
         return str(descriptor)
 
     def first_process(self) -> int:
