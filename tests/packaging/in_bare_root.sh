@@ -30,8 +30,9 @@ cat /usr/local/share/ca-certificates/server.crt server.key >server.pem
 update-ca-certificates >/dev/null
 
 useradd --create-home person
-runuser -u person -- python3 -B -m pytest -v -p no:cacheprovider \
-    -W ignore::pytest.PytestConfigWarning tests/e2e/test_main_job.py tests/packaging/installed.py
+chown person /check
+runuser -u person -- python3 -m pytest -v -W ignore::pytest.PytestConfigWarning \
+    tests/e2e/test_main_job.py tests/packaging/installed.py
 
 echo "Removing the package"
 dpkg --purge deskgate >/dev/null

@@ -16,7 +16,8 @@ from tests.support.mdp_server import MdpServer
 from tests.support.waiting import eventually, wait_until
 
 CONFIG = """
-folders.notes.path = "~/notes"
+folders.notes = { path = "~/notes" }
+folders.work = { path = "~/work", write = "allow" }
 processes = { run = "allow", unconfined = "allow" }
 """
 PDF = """%PDF-1.4
@@ -51,6 +52,7 @@ def desktop(home):
 @pytest.fixture
 def app(home, desktop, commands):
     (home / "notes").mkdir()
+    (home / "work").mkdir()
     with App(home, desktop.env, separate=False, bin_folder=commands) as app:
         app.configure(CONFIG)
         yield app
@@ -100,7 +102,7 @@ def test_the_shell_completes_commands():
 def test_only_an_unconfined_command_reaches_beyond_its_folder(app, home):
     (home / "outside.txt").write_text("outside")
     app.start()
-    command = {"shell": f"echo ran; cat {home}/outside.txt", "cwd": "notes"}
+    command = {"shell": f"echo ran; cat {home}/outside.txt", "cwd": "work"}
     confined = app.call("POST", "/processes/run", **command)["data"]
     assert (confined["text"].split()[0], confined["exit_code"]) == ("ran", 1)
     unconfined = app.call("POST", "/processes/run", **command, unconfined=True)["data"]
@@ -110,7 +112,7 @@ def test_only_an_unconfined_command_reaches_beyond_its_folder(app, home):
 def test_a_command_inherits_nothing_from_the_bundle(app, commands):
     app.start()
     shell = "env; cat /proc/self/maps; python3 -c 'import ssl, sys; print(sys.path, ssl.__file__)'"
-    done = app.call("POST", "/processes/run", shell=shell, cwd="notes", unconfined=True)["data"]
+    done = app.call("POST", "/processes/run", shell=shell, cwd="work", unconfined=True)["data"]
     assert done["exit_code"] == 0
     bundle = (commands / "deskgate").resolve().parents[1]
     assert str(bundle) in loaded_files(app)
