@@ -135,6 +135,12 @@ async def test_locking_a_directory_does_not_get_a_hooks_script_past_the_scan(age
     (agent.folder / "tools").chmod(0o755)
 
 
+async def test_hooks_that_only_the_repositorys_config_names_are_read_only(agent):
+    write(agent.folder, {"tools/pre-push": "mine", ".git/config": "[core]\nhooksPath = tools\n"})
+    await fails(agent, "echo > tools/pre-push")
+    await fails(agent, "mv tools elsewhere")
+
+
 async def test_a_command_that_ended_in_time_is_not_called_killed(agent, monkeypatch):
     checking, checked = threading.Event(), threading.Event()
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from deskgate.config.model import Action
 from deskgate.locations import Locations
 from deskgate_capabilities.files.guard import Guard, Place
+from deskgate_capabilities.files.hooks import hook_directories
 from deskgate_capabilities.files.links import follow
 from deskgate_capabilities.files.names import is_within, shown
 from deskgate_capabilities.files.place import STRICTNESS
@@ -57,6 +58,9 @@ def fences_for(guard: Guard, root: Place) -> Fences:
                 _protect_target(place.path, root.path, fences)
             else:
                 fences.read_only.add(place.path)
+            if place.path.endswith("/.git/config"):
+                for hooks in hook_directories(place.path.removesuffix("/.git/config")):
+                    _protect_target(hooks, root.path, fences)
     _hold_landmarks(guard, root, fences)
     closed, covered = fences.unreadable, fences.unreadable | fences.read_only
     fences.unreadable = {path for path in closed if closed.isdisjoint(_above(path, root.path))}

@@ -10,8 +10,8 @@ from deskgate.errors import CallError
 from deskgate.gate.effects import Effect
 from deskgate.gate.endpoint import Plan, Preview, Result
 from deskgate.gate.settings import denial
-from deskgate_capabilities.files.changing.hooks import touches_a_hook
 from deskgate_capabilities.files.guard import Guard, Place
+from deskgate_capabilities.files.hooks import touches_a_hook
 from deskgate_capabilities.files.lookalike import ambiguous, lookalikes, real_name
 from deskgate_capabilities.files.opening import explaining, status_of, version_of
 from deskgate_capabilities.files.undo.record import Change, Material, Step

@@ -19,18 +19,23 @@ def touches_a_hook(path: str) -> bool:
     return any(
         is_within(folded, hook) or is_within(hook, folded)
         for top in Path(path).parents
-        if os.path.isdir(git := os.path.join(top, ".git"))
-        for hook in map(folded_path, _hooks(str(top), git))
+        if os.path.isdir(top / ".git")
+        for hook in map(folded_path, _hooks(str(top)))
     )
 
 
-def _hooks(top: str, git: str) -> Iterator[str]:
-    directories = [os.path.join(git, "hooks")]
-    if os.path.isfile(config := os.path.join(git, "config")):
+def hook_directories(top: str) -> list[str]:
+    """Where the repository at `top` looks for hooks, before following links."""
+    named: list[bytes] = []
+    if os.path.isfile(config := os.path.join(top, ".git", "config")):
         with suppress(OSError), open(config, "rb") as file:
-            for named in _HOOKS_PATH.findall(file.read(_LONGEST_CONFIG)):
-                directories.append(os.path.join(top, os.path.expanduser(os.fsdecode(named))))
-    for directory in directories:
+            named = _HOOKS_PATH.findall(file.read(_LONGEST_CONFIG))
+    paths = [os.path.expanduser(os.fsdecode(each)) for each in named]
+    return [os.path.join(top, each) for each in (os.path.join(".git", "hooks"), *paths)]
+
+
+def _hooks(top: str) -> Iterator[str]:
+    for directory in hook_directories(top):
         links = []
         with suppress(OSError), os.scandir(directory) as entries:
             links = [entry.path for entry in entries if entry.is_symlink()]
