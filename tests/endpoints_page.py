@@ -107,7 +107,7 @@ def argument_rows(schema, prefix=""):
 def type_of(schema):
     if "enum" in schema:
         return ", ".join(f"`{each}`" for each in schema["enum"])
-    if "items" in schema and schema["items"]:
+    if schema.get("items"):
         return f"list of {type_of(schema['items'])}s"
     if values := schema.get("additionalProperties"):
         return f"object of {type_of(values)}s"

@@ -50,11 +50,16 @@ async def test_a_desktop_with_everything_and_then_with_less(home, examine):
         wait_until(lambda: desktop.run(*paste, "-target", "TARGETS").stdout, "the copy")
         async with MdpServer(token=SECRET) as server, MdpServer() as other:
             app.configure(servers("work", work=server.url) + servers("lost", other=other.url))
-            report = await to_thread(examine, app)
+            await to_thread(app.start)
+            await eventually(lambda: server.clients)
+            report = await to_thread(examine, App(home))  # as over SSH: the app's session counts
+            await to_thread(app.run, "stop")
             for check in ("tray", "keyring", "clipboard", "sandbox", "server work"):
                 assert report[check].startswith("ok"), report[check]
             assert "deskgate token set lost" in report["server other"]
-            assert SECRET not in report.text
+            report = await to_thread(examine, app)
+            assert report["server work"].endswith("takes connections. ")
+            assert report.failures == {"server other"} and SECRET not in report.text
             assert desktop.run(*paste).stdout == "private words"
 
             desktop.stop(tray)
@@ -73,11 +78,3 @@ async def test_a_desktop_with_everything_and_then_with_less(home, examine):
         assert report.failures == {"keyring", "tray"}
         assert "not answering" in report["keyring"]
         assert '"missing"' in report["tray"] and "libxcb-cursor0" in report["tray"]
-
-
-def test_a_running_app_is_judged_in_its_own_session(home, examine):
-    with Desktop(home) as desktop, App(home, desktop.env) as app:
-        desktop.start_tray()
-        app.start()
-        report = examine(App(home))  # as over SSH
-    assert report["tray"].startswith("ok") and report["clipboard"].startswith("ok")

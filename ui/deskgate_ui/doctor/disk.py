@@ -1,6 +1,7 @@
 """Checks the history and the exposed folders."""
 
 import os
+import shlex
 import shutil
 import sqlite3
 import time
@@ -59,7 +60,7 @@ def check_folders(instance: Instance) -> list[Finding]:
 
 
 def _folder(guard: Guard, root: Root, folder: Folder) -> Finding:
-    remove = f"remove it with `deskgate folder remove {root.name}`."
+    remove = f"remove it with `deskgate folder remove {shlex.quote(root.name)}`."
     if not root.is_online():
         detail = f"{folder.path} is missing, is not a folder, or does not answer."
         return Finding("failure", detail, f"Connect its drive, correct its path, or {remove}")

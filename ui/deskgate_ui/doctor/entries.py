@@ -32,7 +32,7 @@ def _host(state: hosts.HostState) -> Finding:
         return Finding.of_message("warning", state.problem)
     if state.problem:
         finding = Finding.of_message("failure", state.problem)
-        return finding._replace(remedy=f"{finding.remedy} The command is {add}.")
+        return finding._replace(remedy=f"{finding.remedy} ({add})")
     if state.connected:
         return Finding("ok", f"Connected in {state.config_file}")
     return Finding("skipped", f"Not connected. {add} connects it.")

@@ -13,9 +13,8 @@ TRAY, NO_TRAY = "tray", "no tray"
 
 def ask(seconds: float) -> str:
     """`TRAY`, `NO_TRAY`, or why Qt did not start. Raises `TimeoutExpired`."""
-    module = [] if getattr(sys, "frozen", False) else ["-P", "-m", "deskgate_ui"]
     done = subprocess.run(
-        [sys.executable, *module, "doctor", "--probe-tray"],
+        [sys.executable, "-P", "-m", "deskgate_ui", "doctor", "--probe-tray"],
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
