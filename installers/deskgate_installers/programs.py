@@ -8,6 +8,10 @@ from pathlib import Path
 
 from deskgate.errors import DeskgateError
 
+# On import, since callers are in worker threads and before Python 3.12 two first uses at once fail.
+_SCRIPTS = sysconfig.get_path("scripts")
+_USER_SCRIPTS = sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user"))
+
 
 def relay_program() -> str:
     return _find("deskgate-mcp")
@@ -28,8 +32,8 @@ def _find(name: str) -> str:
     folders = (
         os.path.dirname(sys.argv[0]),  # first: a link such as pipx's outlasts an upgrade
         os.path.dirname(sys.executable),
-        sysconfig.get_path("scripts"),
-        sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user")),
+        _SCRIPTS,
+        _USER_SCRIPTS,
     )
     file_name = f"{name}.exe" if sys.platform == "win32" else name
     for folder in filter(None, folders):

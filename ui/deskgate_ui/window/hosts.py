@@ -1,7 +1,5 @@
 """The agent hosts installed on this computer, each with a button that connects it."""
 
-import sysconfig
-
 from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -21,8 +19,6 @@ class HostList(QWidget):
 
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
-        # The installers use it in workers, and before Python 3.12 two first uses at once fail.
-        sysconfig.get_config_vars()
         self._bridge = bridge
         self._rows: Rows[str, HostCard] = Rows(lambda _: HostCard(bridge, self), 6)
         self.cards = self._rows.by_key
