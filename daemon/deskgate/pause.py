@@ -6,13 +6,11 @@ import math
 import time
 from collections.abc import Callable
 
+from deskgate.gate.approvals import LOOK_AT_CLOCK_SECONDS
 from deskgate.gate.gate import Gate
 from deskgate.locations import Locations
 
 log = logging.getLogger(__name__)
-
-# The loop's timers stand still while the machine sleeps, so a long one would end late.
-_LOOK_AT_CLOCK_SECONDS = 10
 
 
 class Pause:
@@ -45,6 +43,6 @@ class Pause:
         self._gate.settings.paused = left > 0
         self._gate.approvals.hold(left > 0)
         if self.until:
-            wait = min(left, _LOOK_AT_CLOCK_SECONDS)
+            wait = min(left, LOOK_AT_CLOCK_SECONDS)
             self._timer = asyncio.get_running_loop().call_later(wait, self._put_in_force, until)
         self._on_change()

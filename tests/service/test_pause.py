@@ -13,7 +13,7 @@ def move_clock(monkeypatch, seconds):
 
 
 async def test_a_timed_pause_outlives_a_restart_and_ends_by_the_wall_clock(home, monkeypatch):
-    monkeypatch.setattr("deskgate.pause._LOOK_AT_CLOCK_SECONDS", 0.01)
+    monkeypatch.setattr("deskgate.pause.LOOK_AT_CLOCK_SECONDS", 0.01)
     async with running(home, Ledger().capabilities) as gate:
         await gate.service.set_paused(True, 900)
         until = gate.service.status().paused_until
@@ -71,3 +71,13 @@ async def test_a_prompt_that_ran_out_during_sleep_cannot_be_allowed(home, monkey
         await gate.answer(duration="always")
         await refusal(call, "expired")
         assert gate.service.config.rules == ()
+
+
+async def test_a_prompt_that_ran_out_during_sleep_goes_by_itself(home, monkeypatch):
+    monkeypatch.setattr("deskgate.gate.approvals.LOOK_AT_CLOCK_SECONDS", 0.01)
+    async with running(home, Ledger().capabilities) as gate:
+        call = gate.call("POST", "/ledger/append", text="x")
+        await gate.prompt()
+        move_clock(monkeypatch, 3600)
+        await eventually(lambda: not gate.service.status().pending)
+        await refusal(call, "expired")

@@ -77,3 +77,12 @@ async def test_only_an_outside_edit_that_widens_is_announced(home):
         await gate.service.edit_config(lambda editor: editor.set_level("desktop.open", "allow"))
         [notice] = notices
         assert notice.endswith("widened access: clipboard.write went from ask to allow")
+
+
+async def test_a_reordering_that_reveals_is_announced_beside_a_new_pattern(home):
+    folder = f"[folders.a]\npath = '{home / 'a'}'\n"
+    async with running(home, Ledger().capabilities, folder + 'hide = ["!x", "*"]') as gate:
+        notices = []
+        gate.service.notice_listeners.add(notices.append)
+        await gate.configure(folder + 'hide = ["*", "!x", "y"]')
+        assert notices[-1].endswith("a no longer hides x")

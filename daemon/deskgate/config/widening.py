@@ -63,7 +63,8 @@ def _folder(name: str, old: Folder, new: Folder) -> Iterator[str]:
     yield from _level(f"folders.{name}.write", old.write, new.write)
     dropped = [each for each in old.hide if each not in new.hide and not each.startswith("!")]
     reveals = [each[1:] for each in new.hide if each not in old.hide and each.startswith("!")]
-    if not (dropped or reveals) and set(old.hide) == set(new.hide) and old.hide != new.hide:
+    kept = [each for each in old.hide if each in new.hide]
+    if kept != [each for each in new.hide if each in old.hide]:
         # The last pattern that matches wins, so a new order can reveal too.
         reveals = [each[1:] for each in new.hide if each.startswith("!")]
     for pattern in dropped + reveals:

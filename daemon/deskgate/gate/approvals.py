@@ -16,6 +16,9 @@ from deskgate.listeners import Listeners
 
 Duration = Literal["once", "15 minutes", "until quit", "always"]
 
+# The loop's timers stand still while the machine sleeps, so a long one would end late.
+LOOK_AT_CLOCK_SECONDS: float = 5
+
 
 @dataclass(frozen=True)
 class Question:
@@ -144,6 +147,7 @@ class Approvals:
             self._expiry.cancel()
         if self._open and self._held_since is None:
             seconds = min(prompt.expires_at for prompt in self.prompts) - time.time()
+            seconds = min(seconds, LOOK_AT_CLOCK_SECONDS)
             self._expiry = asyncio.get_running_loop().call_later(seconds, self.expire_overdue)
 
     def _show(self) -> None:
