@@ -123,6 +123,12 @@ def test_a_late_tray_gets_the_icon_and_a_lost_one_gives_way_to_the_window(deskto
     wait_until(lambda: docked_icon(desktop), "the icon again")
 
 
+def test_at_login_the_window_stands_in_only_if_no_tray_comes(desktop, app):
+    app.start("--at-login")
+    allow_by_keyboard(desktop, app, begin_write(app))
+    assert shown(desktop, WINDOW)
+
+
 def test_a_late_dbus_tray_gets_the_icon(desktop, app):
     app.start()
     shown(desktop, WINDOW)

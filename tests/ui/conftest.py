@@ -2,8 +2,10 @@
 
 import pytest
 from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from deskgate import storage
 from deskgate.catalog import Invocation
 from deskgate.gate.arguments import Arguments
 from deskgate.gate.effects import Effect
@@ -45,7 +47,8 @@ class Gui:
 
     def close(self):
         self.app.stop()
-        for part in (self.prompt, self.window, self.app.tray.menu, self.app.tray, self.bridge):
+        parts = self.prompt, self.app.window, self.app.tray.menu, self.app.tray, self.bridge
+        for part in filter(None, parts):
             part.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
@@ -63,10 +66,14 @@ class Gui:
         self.bridge.run(lambda service: service.latest_calls(1), done=replies.append)
         self.until(lambda: replies)
 
-    def configure(self, toml):
-        self.locations.config_file.write_text(toml, encoding="utf-8")
+    def finish_edits(self):
+        """Edits and reloads take turns, so a reload ends after the edits sent so far."""
         self.result(self.runner.submit(self.service.reload()))
         self.settle()
+
+    def configure(self, toml):
+        storage.save(self.locations.config_file, toml.encode())  # the watcher never sees it empty
+        self.finish_edits()
 
     def call(self, method, path, /, *, caller="mcp:claude-code", hold=None, **arguments):
         invocation = Invocation(method, path, body=arguments, caller=caller, hold_seconds=hold)
@@ -77,6 +84,7 @@ class Gui:
         known = {prompt.id for prompt in self.bridge.prompts}
         call = self.call(method, path, **details)
         self.until(lambda: {prompt.id for prompt in self.bridge.prompts} - known)
+        self.until(lambda: self.bridge.status.pending == len(self.bridge.prompts))
         return call
 
     def write(self, name="a.txt", **details):
@@ -92,6 +100,14 @@ class Gui:
         self.until(lambda: widget.isVisible() and widget.height())  # laid out
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
 
+    def end_double_click(self, widget):
+        """What a widget gets when the first click has brought it under the pointer."""
+        left, point = Qt.MouseButton.LeftButton, widget.rect().center()
+        keys, kind = Qt.KeyboardModifier.NoModifier, QEvent.Type.MouseButtonDblClick
+        event = QMouseEvent(kind, point, widget.mapToGlobal(point), left, left, keys)
+        QApplication.sendEvent(widget, event)
+        self.qtbot.mouseRelease(widget, left)
+
     def allow(self):
         self.until(self.prompt.allow.isEnabled)
         self.click(self.prompt.allow)
@@ -100,6 +116,13 @@ class Gui:
         self.prompt.activateWindow()
         self.until(self.prompt.isActiveWindow)
         self.qtbot.keyClick(self.prompt.focusWidget(), key, modifier)
+
+    def pick_level(self, choice, text):
+        """As from the keyboard."""
+        self.qtbot.keyClick(choice, Qt.Key.Key_Down)
+        self.until(choice.view().isVisible)
+        choice.view().setCurrentIndex(choice.model().index(choice.findText(text), 0))
+        self.qtbot.keyClick(choice.view(), Qt.Key.Key_Return)
 
     def page(self, name):
         page = getattr(self.window, name)

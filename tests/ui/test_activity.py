@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog
 from deskgate.catalog import Invocation
 from deskgate.history.database import Database, history_file
 from deskgate.history.record import CallRecord
+from deskgate_capabilities.processes.overview import JobView
 from deskgate_ui.bridge import Latest
 from deskgate_ui.window.activity import feed
 from deskgate_ui.window.activity.call_list import CALLER, DECISION, OUTCOME, WHAT
@@ -197,14 +198,27 @@ def test_a_running_job_shows_its_output_and_stops_while_paused(gui, page):
     assert page.jobs.output.toPlainText() == "ready"
 
 
+def test_stop_does_not_pass_to_another_job_when_the_selected_one_goes(gui, page):
+    flood(gui, 1)
+    gui.until(page.calls.isVisible)
+    page.jobs.set_watching(False)
+    jobs = [JobView(name, "cli", name, 0, False, None, "") for name in ("build", "test")]
+    page.jobs._take(jobs)
+    gui.click(page.show_jobs)
+    assert page.jobs.stop.isEnabled()
+    page.jobs._take(jobs[:1])
+    assert not page.jobs.stop.isEnabled()
+
+
 def test_a_hidden_window_hears_of_no_call_and_catches_up_when_shown(gui, page):
     gui.window.hide()
     gui.settle()
-    gui.qtbot.wait(100)
     heard = []
-    gui.bridge._has_news.connect(lambda: heard.append("news"))
+    for news in (gui.bridge.calls_changed, gui.bridge.status_changed):
+        news.connect(lambda *_: heard.append("news"))
     flood(gui, 20)
-    gui.qtbot.wait(250)
+    gui.until(lambda: not gui.bridge._batch)
+    gui.settle()
     assert not heard
     parts = (gui.window, gui.prompt, gui.app.tray)
     assert not [timer for part in parts for timer in part.findChildren(QTimer) if timer.isActive()]

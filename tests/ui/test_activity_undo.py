@@ -84,6 +84,14 @@ def test_an_undo_into_a_file_that_runs_by_itself_still_asks(gui, page):
     assert not hook.exists()
 
 
+def test_a_double_click_on_a_row_does_not_press_the_undo_that_appears_there(gui, page):
+    detail = select(gui, page, write(gui, "a.txt", "kept"))
+    gui.end_double_click(detail.undo)
+    assert detail.undo.isEnabled()
+    gui.settle()
+    assert contents(gui) == {"a.txt": "kept"}
+
+
 def test_an_undo_that_fails_says_why(gui, page):
     detail = select(gui, page, write(gui, "a.txt", "agent"))
     (gui.projects / "a.txt").write_text("mine")

@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import Qt
 
 from deskgate_ui.window.permissions import MOST_ROWS
@@ -15,9 +16,38 @@ def cards(gui, rows, count):
 def test_a_level_is_an_edit_of_the_config(gui):
     choice = gui.page("permissions").levels["clipboard.read"]
     gui.until(lambda: choice.currentText() == "Ask")
-    gui.qtbot.keyClick(choice, Qt.Key.Key_Down)
+    gui.pick_level(choice, "Deny")
     gui.until(lambda: choice.currentText() == "Deny")
     assert '[clipboard]\nread = "deny"' in gui.locations.config_file.read_text()
+
+
+@pytest.mark.parametrize("key", ["Up", "PageUp", "Home", "A"])
+def test_a_stray_key_changes_no_level(gui, key):
+    choice = gui.page("permissions").levels["processes.unconfined"]
+    gui.until(lambda: choice.currentText() == "Ask")
+    gui.qtbot.keyClick(choice, getattr(Qt.Key, f"Key_{key}"))
+    choice.hidePopup()
+    gui.finish_edits()
+    assert gui.service.config.processes.unconfined == "ask"
+
+
+def test_space_twice_revokes_one_rule(gui):
+    gui.configure(FOLDER + WRITING + WRITING.replace("write", "read"))
+    page = gui.page("permissions")
+    cards(gui, page.rules, 2)[0].revoke.setFocus()
+    for _ in range(2):
+        gui.qtbot.keyClick(gui.window.focusWidget(), Qt.Key.Key_Space)
+        gui.finish_edits()
+        cards(gui, page.rules, len(gui.service.config.rules))
+    assert [rule.action for rule in gui.service.config.rules] == ["files.read"]
+
+
+def test_the_second_half_of_a_double_click_revokes_nothing(gui):
+    gui.configure(FOLDER + WRITING)
+    [card] = cards(gui, gui.page("permissions").rules, 1)
+    gui.end_double_click(card.revoke)
+    gui.finish_edits()
+    assert gui.service.config.rules
 
 
 def test_a_rule_is_put_in_words_with_its_last_use_and_revoked(gui):
@@ -45,6 +75,7 @@ def test_a_deny_rule_needs_a_second_yes(gui):
 
 def test_a_grant_appears_and_asks_again_once_revoked(gui):
     page = gui.page("permissions")
+    page._again.setInterval(600_000)
     call = gui.write()
     gui.prompt.reach.durations["15 minutes"].click()
     gui.allow()

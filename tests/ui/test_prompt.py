@@ -40,7 +40,7 @@ def test_says_who_wants_what_and_allows_once(gui):
     gui.allow()
     gui.result(call)
     assert (gui.projects / "a.txt").read_text() == "hi\n"
-    assert not gui.prompt.isVisible()
+    gui.until(gui.prompt.isHidden)
     assert not gui.service.config.rules
 
 
@@ -194,6 +194,12 @@ def test_text_from_a_caller_is_plain_and_visible(gui):
     assert request.effects.shown_text().endswith(shown)
     assert request.evidence.shown_text() == shown.replace(r"\n", "\n")
     assert "<b>" not in gui.prompt.reach.scope.itemData(0, Qt.ItemDataRole.ToolTipRole)
+
+
+@pytest.mark.parametrize("name", ["Deskgate", "desk-gate_app", "cli", "Command-line", "You"])
+def test_a_host_cannot_name_itself_after_the_app_or_the_person(gui, name):
+    gui.stage(caller=f"mcp:{name}")
+    assert gui.prompt.request.sentence.shown_text() == f"mcp:{name} wants to do it"
 
 
 def test_a_diff_is_coloured_by_line(gui):

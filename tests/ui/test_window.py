@@ -64,6 +64,22 @@ def test_a_notice_stays_in_the_window(gui):
     assert gui.window.notice.isHidden()
 
 
+def test_a_notice_is_not_lost_to_one_that_follows_at_once(gui):
+    tell = gui.service.notice_listeners.tell
+    gui.runner.call(lambda: [tell("First."), tell("Second.")]).result()
+    gui.until(lambda: gui.window.notice.view.shown_text() == "Second.\nFirst.")
+
+
+def test_pausing_and_resuming_by_keyboard_leave_no_button_under_space(gui):
+    gui.window.activateWindow()
+    gui.until(gui.window.isActiveWindow)
+    for action, paused in ((gui.window.pause, True), (gui.window.resume, False)):
+        action.setFocus()
+        gui.bridge.set_paused(paused)
+        gui.until(action.isHidden)
+        assert not isinstance(gui.window.focusWidget(), QAbstractButton)
+
+
 def test_the_menu_reads_the_last_calls_when_it_opens(gui):
     menu = gui.app.tray.menu
     for number in range(7):
@@ -112,13 +128,26 @@ def test_folders_are_added_changed_and_removed_through_the_config(gui, home):
     (home / "Notes").mkdir()
     drop(page, home / "Notes")
     card = gui.until(lambda: page.cards.get("notes"))
-    gui.qtbot.keyClick(card.write, Qt.Key.Key_Down)
+    gui.pick_level(card.write, "Deny")
     gui.until(lambda: card.write.currentText() == "Deny")
     assert gui.service.config.folders["notes"].write == "deny"
     for card in list(page.cards.values()):
         gui.click(card.remove)
     gui.until(page.empty.isVisible)
     assert not gui.service.config.folders
+
+
+@pytest.mark.parametrize(
+    "limit",
+    ['hide = ["taxes"]', '[[rules]]\ndecision = "deny"\naction = "files.write"\nfolder = "a"'],
+)
+def test_removing_a_folder_with_patterns_or_rules_needs_a_second_yes(gui, limit):
+    gui.configure(f'[folders.a]\npath = "~/Projects"\n{limit}')
+    gui.click(gui.page("folders").cards["a"].remove)
+    assert "patterns and rules" in gui.question().text()
+    assert gui.service.config.folders
+    gui.choose("Remove")
+    gui.until(lambda: not gui.service.config.folders)
 
 
 def test_the_picker_adds_a_folder(gui, home):
@@ -134,7 +163,7 @@ def test_the_picker_adds_a_folder(gui, home):
 def test_a_level_that_cannot_be_saved_shows_the_one_in_force(gui):
     card = gui.page("folders").cards["projects"]
     gui.configure("[folders")
-    gui.qtbot.keyClick(card.write, Qt.Key.Key_Down)
+    gui.pick_level(card.write, "Deny")
     gui.until(gui.window.notice.isVisible)
     assert card.write.currentText() == "Ask"
 
@@ -169,7 +198,7 @@ def test_the_levels_of_an_offline_folder_can_be_changed(gui):
     gui.projects.rmdir()
     card = gui.page("folders").cards["projects"]
     gui.until(card.offline.isVisible)
-    gui.qtbot.keyClick(card.read, Qt.Key.Key_Down)
+    gui.pick_level(card.read, "Ask")
     gui.until(lambda: gui.service.config.folders["projects"].read == "ask")
 
 
@@ -196,9 +225,27 @@ def test_saving_patterns_keeps_one_that_was_added_meanwhile(gui):
     page = gui.page("folders")
     gui.click(page.cards["projects"].hide_files)
     gui.configure('[folders.projects]\npath = "~/Projects"\nhide = ["taxes"]')
+    page.hiding.patterns.setPlainText("*.log")
     gui.click(page.hiding.save)
     gui.until(lambda: "changed meanwhile" in page.hiding.failure.view.shown_text())
     assert gui.service.config.folders["projects"].hide == ("taxes",)
+
+
+def test_saving_patterns_leaves_those_that_were_not_touched_as_they_are(gui):
+    toml = '[folders.a]\npath = "~/Projects"\nhide = [\n  "my\u00a0taxes",  # private\n]\n'
+    gui.configure(toml)
+    page = gui.page("folders")
+
+    def save(typed):
+        gui.click(page.cards["a"].hide_files)
+        page.hiding.patterns.insertPlainText(typed)
+        gui.click(page.hiding.save)
+        gui.until(page.hiding.isHidden)
+
+    save("")
+    assert gui.locations.config_file.read_text(encoding="utf-8") == toml
+    save("\n*.log")
+    assert gui.service.config.folders["a"].hide == ("my\u00a0taxes", "*.log")
 
 
 def test_a_hidden_window_runs_no_timer(gui):
@@ -259,6 +306,8 @@ def test_a_server_is_added_and_removed(gui, vacant_url):
     gui.click(form.add)
     gui.until(lambda: card.server.url.endswith("/mdp") and not form.isVisible())
     gui.click(card.remove)
+    assert "token" in gui.question().text()
+    gui.choose("Remove")
     gui.until(lambda: not gui.service.config.servers and not page.servers.by_key)
 
 

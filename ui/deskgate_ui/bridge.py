@@ -5,6 +5,7 @@ import copy
 import heapq
 import logging
 import threading
+from collections import deque
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 MOST_CALLS = 1000
+MOST_NOTICES = 10
 BATCH_SECONDS = 0.1
 # Nobody can read a flood, and drawing it less often leaves more time to the calls.
 FLOOD_CALLS = 25
@@ -41,7 +43,7 @@ class _News:
     prompts: tuple[Prompt, ...] | None = None
     calls: dict[int, CallRecord] = field(default_factory=dict)
     replies: list[Callable[[], object]] = field(default_factory=list)  # one for each command
-    notice: str = ""
+    notices: deque[str] = field(default_factory=partial(deque, maxlen=MOST_NOTICES))
     raise_window: bool = False
 
 
@@ -139,7 +141,7 @@ class Bridge(QObject):
 
     def _note_notice(self, notice: str) -> None:
         with self._lock:
-            self._pending_news().notice = notice
+            self._pending_news().notices.append(notice)
 
     def _ignore_calls(self) -> None:
         if self._stop_following:
@@ -184,8 +186,8 @@ class Bridge(QObject):
             self.prompts_changed.emit()
         if news.calls:
             self.calls_changed.emit([news.calls[number] for number in sorted(news.calls)])
-        if news.notice:
-            self.noticed.emit(news.notice)
+        for notice in news.notices:
+            self.noticed.emit(notice)
         if news.raise_window:
             self.raise_requested.emit()
         for reply in news.replies:

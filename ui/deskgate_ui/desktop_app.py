@@ -12,7 +12,7 @@ from PySide6.QtCore import QEvent, QLocale, QMetaObject, QObject, QSocketNotifie
 from PySide6.QtWidgets import QApplication
 
 from deskgate.system.terminal import STOP_SIGNALS
-from deskgate_ui.bridge import Bridge
+from deskgate_ui.bridge import MOST_NOTICES, Bridge
 from deskgate_ui.prompt.prompt_window import PromptWindow
 from deskgate_ui.runner import Runner
 from deskgate_ui.toolkit import QtToolkit
@@ -24,8 +24,6 @@ from deskgate_ui.widgets.service_words import translated_notice
 
 if TYPE_CHECKING:
     from deskgate_ui.window.main_window import MainWindow
-
-_MOST_NOTICES = 10
 
 
 def run_desktop(runner: Runner) -> None:
@@ -60,7 +58,7 @@ class DesktopApp(QObject):
         self.toolkit = QtToolkit(lambda title, text: self.tray.show_message(title, text))
         self.window: MainWindow | None = None  # built when first wanted: most launches never do
         # Until they are dismissed. The window shows them, once there is one.
-        self._notices: deque[str] = deque(maxlen=_MOST_NOTICES)
+        self._notices: deque[str] = deque(maxlen=MOST_NOTICES)
 
     def start(self) -> None:
         self.bridge.start(self)
@@ -76,8 +74,7 @@ class DesktopApp(QObject):
         self.tray.quit_requested.connect(self.quit_by_person)
         self.tray.lost.connect(self._stand_in_for_tray)
         if self._runner.quiet:
-            if not self.tray.is_present():
-                self._stand_in_for_tray()
+            self.tray.expect()
         elif not (self.tray.is_present() and self.bridge.status.folders):
             self.open_window()
 

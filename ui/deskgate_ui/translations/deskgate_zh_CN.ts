@@ -722,6 +722,14 @@ They may read there, and must ask you before each change.</source>
       <translation>成功了。智能体在 {folder} 中看到：{names}</translation>
     </message>
     <message>
+      <source>Its hide patterns and rules are removed with it.</source>
+      <translation>它的隐藏模式和规则将一并移除。</translation>
+    </message>
+    <message>
+      <source>Its rules, and any token that was entered for it here, are removed with it.</source>
+      <translation>它的规则以及在此为它输入的令牌将一并移除。</translation>
+    </message>
+    <message>
       <source>Keep it running</source>
       <translation>保持运行</translation>
     </message>
@@ -1130,6 +1138,10 @@ They may read there, and must ask you before each change.</source>
       <translation>移除服务器 {name}</translation>
     </message>
     <message>
+      <source>Remove the server {name}?</source>
+      <translation>移除服务器 {name}？</translation>
+    </message>
+    <message>
       <source>Request</source>
       <translation>请求</translation>
     </message>
@@ -1312,6 +1324,10 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>Stop exposing {name}</source>
       <translation>停止开放 {name}</translation>
+    </message>
+    <message>
+      <source>Stop exposing {name}?</source>
+      <translation>停止开放 {name}？</translation>
     </message>
     <message>
       <source>Stop “{command}”</source>

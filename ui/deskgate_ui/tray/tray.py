@@ -11,13 +11,14 @@ from deskgate_ui.widgets.words import headline, tr
 
 _SETTLE_MS = 200
 _PANEL_RESTART_MS = 2000
+PANEL_START_MS = 10_000
 
 
 class Tray(QObject):
     open_requested = Signal()
     review_requested = Signal()
     quit_requested = Signal()
-    lost = Signal()  # the tray went away and did not come straight back
+    lost = Signal()  # the tray went away and did not come straight back, or never came
 
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
@@ -31,7 +32,7 @@ class Tray(QObject):
         self.menu.quit.triggered.connect(self.quit_requested)
         self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settling.timeout.connect(self._look_for_tray)
-        self._missing = QTimer(self, singleShot=True, interval=_PANEL_RESTART_MS)
+        self._missing = QTimer(self, singleShot=True)
         self._missing.timeout.connect(self.lost)
         self._watch = TrayWatch(self)
         self._watch.stirred.connect(self._settling.start)
@@ -42,12 +43,18 @@ class Tray(QObject):
     def is_present(self) -> bool:
         return self.icon is not None
 
+    def expect(self) -> None:
+        """At login the panel may start after the app, so it gets a while to appear."""
+        if not self.is_present():
+            self._missing.start(PANEL_START_MS)
+
     def show_message(self, title: str, text: str) -> bool:
         if self.icon:
             self.icon.showMessage(title, self._watch.plain_message(text), state_icon("connected"))
         return self.is_present()
 
     def remove(self) -> None:
+        self._missing.stop()
         if self.icon:
             self.icon.hide()
             self.icon.deleteLater()
@@ -57,11 +64,10 @@ class Tray(QObject):
         if not QSystemTrayIcon.isSystemTrayAvailable():
             if self.icon:
                 self.remove()
-                self._missing.start()
+                self._missing.start(_PANEL_RESTART_MS)
         elif self.icon is None or self._icon_is_on_dbus != self._watch.has_dbus_tray:
             # Qt picks the kind of tray when an icon is made, so a new tray needs a new icon.
             self.remove()
-            self._missing.stop()
             self._icon_is_on_dbus = self._watch.has_dbus_tray
             self._look = None
             self.icon = QSystemTrayIcon(self)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPalette, QWheelEvent
+from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -114,8 +114,14 @@ def scaled_font(scale: float, *, bold: bool = False) -> QFont:
     return font
 
 
+class _SingleClickButton(QPushButton):
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """The first click may have moved this button under the pointer, or changed what it does."""
+        event.accept()
+
+
 def button(text: str, clicked: Callable[[], object]) -> QPushButton:
-    made = QPushButton(text)
+    made = _SingleClickButton(text)
     made.clicked.connect(lambda: clicked())
     return made
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
 from deskgate.config.model import Decision
@@ -18,6 +18,7 @@ W = TypeVar("W", bound=QWidget)
 
 LOOK_AGAIN_MS = 2000
 _LEVELS: tuple[Decision, ...] = ("allow", "ask", "deny")
+_OPENING_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_F4, Qt.Key.Key_Up, Qt.Key.Key_Down)
 
 
 class Page(QWidget):
@@ -67,6 +68,8 @@ class Rows(QWidget, Generic[K, W]):
         wanted = dict.fromkeys(keys)
         for key in self.by_key.keys() - wanted.keys():
             gone = self.by_key.pop(key)
+            if (focused := self.window().focusWidget()) and gone.isAncestorOf(focused):
+                self.setFocus()  # or the next Space would act on the row that moves up
             self._layout.removeWidget(gone)
             gone.hide()
             gone.deleteLater()
@@ -97,8 +100,9 @@ class LevelChoice(Choice):
     def __init__(self, name: str, chosen: Callable[[Decision], object]) -> None:
         super().__init__()
         self._chosen = chosen
-        self._in_force = 0
+        self._in_force = -1
         self.addItems([level_name(level) for level in _LEVELS])
+        self.setCurrentIndex(self._in_force)
         self.setAccessibleName(name)
         self.setMinimumWidth(84)
         self.activated.connect(self._note_wish)
@@ -106,6 +110,13 @@ class LevelChoice(Choice):
     def show_level(self, level: Decision) -> None:
         self._in_force = _LEVELS.index(level)
         self.setCurrentIndex(self._in_force)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """A level is picked from the open list. In Qt's way one stray arrow or letter sets it."""
+        if event.key() in _OPENING_KEYS:
+            self.showPopup()
+        else:
+            event.ignore()
 
     def _note_wish(self, at: int) -> None:
         self.setCurrentIndex(self._in_force)

@@ -1,6 +1,7 @@
 """Wording that the tray, the prompt and the window share."""
 
 import html
+import re
 import time
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from PySide6.QtCore import QCoreApplication, QDateTime, QLocale
 from deskgate.config.model import Decision
 from deskgate.status import ServerStatus, Status
 from deskgate.text import visible
+
+_OWN_NAMES = re.compile(r"desk.?gate|^(cli|command.?line|window|you)$", re.IGNORECASE)
 
 
 def tr(text: str) -> str:
@@ -70,14 +73,14 @@ def time_ago(when: float) -> str:
 
 
 def caller_name(caller: str) -> str:
-    """Raw, like `caller`. A host cannot pass for a server or for the command line."""
+    """Raw, like `caller`. A host cannot pass for a server, the command line or the app."""
     door, _, name = caller.partition(":")
     if caller == "cli":
         return tr("Command line")
     if door == "mdp":
         return tr("Server {name}").format(name=name)
     plain = name.isascii() and name.replace("-", "").replace("_", "").isalnum()
-    return name if door == "mcp" and plain else caller
+    return name if door == "mcp" and plain and not _OWN_NAMES.search(name) else caller
 
 
 def caller_origin(caller: str) -> str:

@@ -86,7 +86,9 @@ class HidingDialog(QDialog):
         self._look()
 
     def _written(self) -> tuple[str, ...]:
-        return tuple(line for line in self.patterns.toPlainText().split("\n") if line.strip())
+        # `toPlainText` turns a no-break space into a plain one, which matches another name.
+        lines = self.patterns.document().toRawText().split("\N{PARAGRAPH SEPARATOR}")
+        return tuple(line for line in lines if line.strip())
 
     def _look(self) -> None:
         """One look at a time, so that a slow drive collects no queue of them."""
@@ -146,10 +148,14 @@ class HidingDialog(QDialog):
 
     def _save(self) -> None:
         name, hide, earlier = self._name, self._written(), self._saved
+        if hide == earlier:  # writing the list anew would drop the comments in it
+            self.accept()
+            return
         changed = tr("The patterns in config.toml have changed meanwhile. Cancel and start again.")
 
         async def save(service: Service) -> None:
             # Or saving would drop a pattern that was added there, and reveal what it hides.
+            await service.reload()
             if name in service.config.folders and service.config.folders[name].hide != earlier:
                 raise DeskgateError(changed)
             await service.edit_config(lambda editor: editor.update_folder(name, hide=hide))

@@ -136,9 +136,9 @@ class MainWindow(QWidget):
         if self.first_run and self.tabs.isHidden() and status.state in ("ready", "connected"):
             self.headline.setText(tr("Welcome to Deskgate"))
             self.explanation.setText(tr("The one door through which agents reach this computer."))
-        self.review.setVisible(status.state == "waiting")
-        self.pause.setVisible(not status.paused)
-        self.resume.setVisible(status.paused)
+        self._offer(self.review, status.state == "waiting")
+        self._offer(self.pause, not status.paused)
+        self._offer(self.resume, status.paused)
         self.config_problem.say(status.config_error or "")
         others = [each for each in status.problems if each != status.config_error]
         while len(self.problems) < len(others):
@@ -146,6 +146,11 @@ class MainWindow(QWidget):
             self._problems.addWidget(self.problems[-1])
         for number, banner in enumerate(self.problems):
             banner.say(others[number] if number < len(others) else "")
+
+    def _offer(self, action: QPushButton, is_offered: bool) -> None:
+        if not is_offered and self.focusWidget() is action:
+            self.setFocus()  # or it would pass to Quit, for the next Space to press
+        action.setVisible(is_offered)
 
     def _open_config(self) -> None:
         path = self._bridge.status.config_file

@@ -2,6 +2,8 @@
 
 import math
 import time
+from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QLayout, QLineEdit
 
@@ -26,8 +28,8 @@ class PermissionsPage(Page):
     def __init__(self, bridge: Bridge) -> None:
         super().__init__(bridge)
         self.levels = {action: self._level_choice(action) for action in LEVELLED}
-        self.grants: Rows[Rule, PermissionCard] = Rows(lambda _: PermissionCard(bridge), 6)
-        self.rules: Rows[Rule, PermissionCard] = Rows(lambda _: PermissionCard(bridge), 6)
+        self.grants: Rows[Rule, PermissionCard] = Rows(lambda _: PermissionCard(self._revoke), 6)
+        self.rules: Rows[Rule, PermissionCard] = Rows(lambda _: PermissionCard(self._revoke), 6)
         self.filter = QLineEdit(placeholderText=tr("Filter rules"), clearButtonEnabled=True)
         self.filter.setAccessibleName(tr("Filter rules"))
         self.filter.textChanged.connect(self.refresh)
@@ -49,6 +51,9 @@ class PermissionsPage(Page):
             return service.permissions()
 
         self._bridge.run(read, done=self._show)
+
+    def _revoke(self, permission: Permission) -> None:
+        self._bridge.run(lambda service: service.revoke(permission), done=lambda _: self.refresh())
 
     def _level_choice(self, action: Action) -> LevelChoice:
         return LevelChoice(
@@ -96,9 +101,9 @@ class PermissionsPage(Page):
 class PermissionCard(Card):
     """It stands for one rule all its life, so a click cannot land on another."""
 
-    def __init__(self, bridge: Bridge) -> None:
+    def __init__(self, revoke: Callable[[Permission], None]) -> None:
         super().__init__()
-        self._bridge = bridge
+        self._revoke = revoke
         self._permission: Permission | None = None
         self.what = TextView(tr("Rule"), lines=4)
         self.detail = Label(tone="quiet", wrap=True)
@@ -122,11 +127,7 @@ class PermissionCard(Card):
     def _confirm_or_revoke(self) -> None:
         if (permission := self._permission) is None:
             return
-        bridge = self._bridge
-
-        def revoke() -> None:
-            bridge.run(lambda service: service.revoke(permission))
-
+        revoke = partial(self._revoke, permission)
         if permission.rule.decision == "deny":
             detail = one_line(what_it_covers(permission.rule), 300)
             ask(self.window(), tr("Stop denying this?"), detail, {tr("&Stop denying"): revoke})

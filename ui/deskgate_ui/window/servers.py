@@ -4,6 +4,7 @@ from deskgate.server_setup import remove_server
 from deskgate.status import ServerStatus
 from deskgate_ui.bridge import Bridge
 from deskgate_ui.widgets.basics import STRETCH, Card, Label, button, column, heading, row
+from deskgate_ui.widgets.notices import ask
 from deskgate_ui.widgets.pages import Rows
 from deskgate_ui.widgets.text_view import TextView, as_lines
 from deskgate_ui.widgets.tones import Tone
@@ -29,6 +30,7 @@ class ServerCard(Card):
 
     def __init__(self, bridge: Bridge, name: str, form: AddServerDialog) -> None:
         super().__init__()
+        self._bridge = bridge
         self.state = Label()
         self.detail = TextView(tr("Address and state"), lines=4)
         self.retry = button(
@@ -37,9 +39,7 @@ class ServerCard(Card):
         self.retry.setAccessibleName(tr("Retry the server {name} now").format(name=name))
         self.change = button(tr("Change…"), lambda: form.begin_change(self.server))
         self.change.setAccessibleName(tr("Change the server {name}").format(name=name))
-        self.remove = button(
-            tr("Remove"), lambda: bridge.run(lambda service: remove_server(service, name))
-        )
+        self.remove = button(tr("Remove"), self._confirm_removal)
         self.remove.setAccessibleName(tr("Remove the server {name}").format(name=name))
         title = row(heading(one_line(name, 40)), self.state, STRETCH, spacing=12)
         actions = row(self.retry, self.change, self.remove)
@@ -51,3 +51,12 @@ class ServerCard(Card):
         self.state.set_tone(_TONES.get(server.state, "quiet"))
         self.detail.set_text(as_lines([server.url, server.detail]).strip(), multiline=True)
         self.retry.setVisible(server.state != "connected")
+
+    def _confirm_removal(self) -> None:
+        bridge, name = self._bridge, self.server.name
+        ask(
+            self.window(),
+            tr("Remove the server {name}?").format(name=one_line(name, 40)),
+            tr("Its rules, and any token that was entered for it here, are removed with it."),
+            {tr("Remove"): lambda: bridge.run(lambda service: remove_server(service, name))},
+        )

@@ -62,6 +62,9 @@ class JobsPane(QWidget):
     def _take(self, jobs: list[JobView]) -> None:
         selected, ids = self._selected(), [job.id for job in jobs]
         if ids != [job.id for job in self._jobs]:
+            # In plain view the selection never moves by itself, or Stop would mean another job.
+            stays = selected and (selected.id in ids or self.isVisible())
+            wanted = [selected.id] if selected and stays else ids[-1:]
             with QSignalBlocker(self.table):
                 self.table.clear()
                 for job in jobs:
@@ -69,7 +72,7 @@ class JobsPane(QWidget):
                     item = self.table.new_row(one_line(job.command, 200), caller)
                     item.setToolTip(COMMAND, tooltip(job.command))
                     self.table.addTopLevelItem(item)
-                    if job.id == (selected.id if selected and selected.id in ids else ids[-1]):
+                    if job.id in wanted:
                         self.table.setCurrentItem(item)
         self._jobs = jobs
         for at, job in enumerate(jobs):
