@@ -1,4 +1,5 @@
 import codecs
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -135,3 +136,11 @@ def test_concurrent_edits_all_land(home, file, editor):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(editor.add_folder, [folder(home, f"f{n}") for n in range(8)]))
     assert len(load(file).folders) == 8
+
+
+@pytest.mark.parametrize("hide", [["a", "c"], ["x", "a", "y", "c", "z"], ["a", "b", "c", "d"]])
+def test_patterns_that_stay_keep_their_comments(file, editor, hide):
+    file.write_text('[folders.f]\npath = "~"\nhide = [\n  "a",  # one\n  "b",\n  "c"  # two\n]\n')
+    editor.update_folder("f", hide=hide)
+    assert list(load(file).folders["f"].hide) == hide
+    assert re.search(r'"a", +# one\n(.|\n)*"c",? +# two\n', file.read_text())

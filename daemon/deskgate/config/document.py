@@ -4,6 +4,7 @@ Given a whole file, tomlkit gathers scattered [[rules]] in one place, and takes 
 a table for a part of the table before it. So it is given only the lines that change.
 """
 
+import difflib
 import re
 import tomllib
 from contextlib import suppress
@@ -46,6 +47,8 @@ class Document:
         for name, value in values.items():
             if value is None:
                 table.pop(name, None)
+            elif isinstance(value, list) and isinstance(table.get(name), Array):
+                _change_list(table[name], value)
             else:
                 table[name] = value
         self.text = "".join([*before, tree.as_string(), *after])
@@ -86,3 +89,14 @@ class Document:
         while _NO_CONTENT.match(lines[end - 1]):
             end -= 1
         return lines[:start], lines[start:end], lines[end:]
+
+
+def _change_list(written: Array, wanted: list[Any]) -> None:
+    """Item by item, so that those that stay keep their comments."""
+    changes = difflib.SequenceMatcher(None, written.unwrap(), wanted, autojunk=False).get_opcodes()
+    for kind, start, end, first, last in reversed(changes):
+        if kind != "equal":
+            for at in reversed(range(start, end)):
+                del written[at]
+            for item in reversed(wanted[first:last]):
+                written.insert(start, item)

@@ -83,4 +83,4 @@ def of_error(error: BaseException) -> ConnectionFailed:
             )
     if isinstance(error, TimeoutError):
         return Offline("The server does not answer. Check that it is running.")
-    return Offline(f"The server cannot be reached ({type(error).__name__}). Check that it runs.")
+    return Offline("The server cannot be reached. Check its address, and that it is running.")
