@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 
 from tests.files.interrupt import SCENARIOS
+from tests.support.systems import posix_only
+
+pytestmark = posix_only("it forks")
 
 CHECKOUT = Path(__file__).parents[2]
 

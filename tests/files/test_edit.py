@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from deskgate_capabilities.files.changing.diff import unified_diff
 from deskgate_capabilities.files.changing.replace import Edit, apply_edit
 from tests.support.gate import refusal
+from tests.support.systems import linux_only
 
 
 @pytest.mark.parametrize(
@@ -146,6 +147,7 @@ async def test_a_dry_run_needs_no_approval_and_changes_nothing(files):
     assert (result["change"], path.read_text()) == (None, "one\ntwo\n")
 
 
+@linux_only("it sets extended attributes")
 async def test_metadata_and_links_survive(files):
     path = files.put("a", "one")
     path.chmod(0o755)

@@ -18,6 +18,7 @@ from deskgate_capabilities.files.links import windows_problem
 from deskgate_capabilities.files.opening import open_file
 from tests.files.trees import snapshot
 from tests.support.gate import refusal
+from tests.support.systems import WINDOWS, linux_only
 
 
 def guard_for(tmp_path, **folder):
@@ -156,7 +157,8 @@ async def test_a_link_swapped_all_the_time_never_lets_a_call_out(files):
     ],
 )  # fmt: skip
 def test_secrets_are_hidden_in_every_spelling(tmp_path, name):
-    with pytest.raises(CallError, match="not exposed"):
+    cause = "drops the dot" if WINDOWS and name.endswith(".") else "not exposed"
+    with pytest.raises(CallError, match=cause):
         guard_for(tmp_path).resolve(f"r/{name}")
 
 
@@ -408,6 +410,7 @@ async def test_a_folder_that_never_answers_holds_up_no_other(files, tmp_path, mo
         released.set()
 
 
+@linux_only("elsewhere a name cannot be any bytes")
 async def test_a_name_that_is_not_unicode_can_be_listed_and_used(files):
     files.put(os.fsdecode(b"caf\xe9"), "needle")
     (name,) = await files.names()

@@ -14,6 +14,7 @@ from deskgate_capabilities.files.encoding import encoding_of
 from deskgate_capabilities.files.reading import documents, window
 from deskgate_capabilities.images import fit_image
 from tests.support.gate import refusal
+from tests.support.systems import WINDOWS, posix_only
 
 CODECS = [
     ("utf-8", b"", None), ("utf-8", b"\xef\xbb\xbf", "cp1252"), ("utf-16-le", b"\xff\xfe", None),
@@ -101,6 +102,7 @@ async def test_raw_pages_join_to_the_bytes(files):
     assert base64.b64decode("".join(page["base64"] for page in pages)) == content
 
 
+@posix_only("it has no FIFOs")
 async def test_what_is_not_a_file_is_an_error_at_once(files):
     os.mkfifo(files.root / "a.txt")
     files.put("b.txt", "needle")
@@ -144,7 +146,7 @@ async def test_read_many_gives_each_file_its_result_or_error(files):
 async def test_info(files):
     files.put("a", "abc").chmod(0o640)
     info = await files.get("info", "r/a")
-    assert (info["type"], info["size"], info["mode"]) == ("file", 3, "0640")
+    assert (info["type"], info["size"], info["mode"]) == ("file", 3, "0666" if WINDOWS else "0640")
     assert info["version"] == (await files.get("read", "r/a"))["version"]
 
 

@@ -9,6 +9,7 @@ from deskgate_capabilities.files.capability import files_capability
 from deskgate_capabilities.files.undo import store
 from tests.files.trees import snapshot
 from tests.support.gate import refusal, running
+from tests.support.systems import WINDOWS
 
 CHANGES = [
     ("write", {"path": "r/new/deep/a", "text": "new"}),
@@ -159,7 +160,7 @@ async def test_the_oldest_changes_go_when_the_store_is_full_or_old(files, tmp_pa
         os.truncate(files.put(name), 900 * 1024**2)
         changes.append((await files.post("delete", f"r/{name}"))["change"])
     assert sorted(os.listdir(kept)) == sorted(changes[1:])
-    assert kept.stat().st_mode & 0o077 == kept.parent.stat().st_mode & 0o077 == 0
+    assert WINDOWS or kept.stat().st_mode & 0o077 == kept.parent.stat().st_mode & 0o077 == 0
     await refusal(files.post("undo", change=changes[0]), "not_found")
     monkeypatch.setattr(store, "KEPT_SECONDS", 0)
     await files.post("mkdir", "r/d")

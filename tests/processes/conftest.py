@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 import uuid
 
 import psutil
@@ -7,6 +8,7 @@ import pytest
 
 from deskgate_capabilities.processes.capability import processes_capability
 from tests.support.gate import running
+from tests.support.systems import WINDOWS
 
 ALLOWED = dict.fromkeys(["list", "kill", "run", "network", "unconfined"], "allow")
 
@@ -69,7 +71,7 @@ class Sleepers:
         return [each for each in everyone if (each.info["cmdline"] or [])[1:] == [self.seconds]]
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture(autouse=not WINDOWS)
 def quick_login(monkeypatch, tmp_path_factory):
     """A login shell that skips the machine's own profile, which may be slow."""
     shell = tmp_path_factory.mktemp("shell") / "login"
@@ -106,4 +108,6 @@ def sleepers():
 
 @pytest.fixture(params=[False, True], ids=["confined", "unconfined"])
 def unconfined(request):
+    if not request.param and sys.platform != "linux":
+        pytest.skip("Linux only: no other system has a sandbox")
     return request.param

@@ -1,6 +1,9 @@
 import pytest
 
 from tests.support.gate import refusal
+from tests.support.systems import posix_only
+
+pytestmark = posix_only("its commands are those of a POSIX system")
 
 
 @pytest.mark.parametrize(

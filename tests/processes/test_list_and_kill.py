@@ -8,6 +8,7 @@ import uuid
 import pytest
 
 from tests.support.gate import refusal
+from tests.support.systems import WINDOWS, needs_port_owners, not_on_wine, posix_only
 
 
 @pytest.fixture
@@ -29,17 +30,22 @@ def spawn():
 IDLE = "print(); time.sleep(60)"
 
 
-async def test_finds_by_pid_name_and_port(agent, spawn):
+async def test_finds_by_pid_and_name(agent, spawn):
     mark = uuid.uuid4().hex
     child = spawn(IDLE, mark)
     (row,) = await agent.list(pid=child.pid)
     assert row["parent"] == os.getpid() and row["memory"] > 2**20 and "python" in row["name"]
     assert [each["pid"] for each in await agent.list(name=mark.upper())] == [child.pid]
+
+
+@needs_port_owners
+async def test_finds_by_port(agent):
     with socket.create_server(("127.0.0.1", 0)) as server:
         listeners = await agent.list(port=server.getsockname()[1])
     assert [each["pid"] for each in listeners] == [os.getpid()]
 
 
+@not_on_wine("a process works while it is looked at")
 async def test_cpu_is_what_a_process_uses_now(agent, spawn):
     mark = uuid.uuid4().hex
     was_busy = spawn(f"while time.process_time() < 0.3: pass\n{IDLE}", mark)
@@ -69,9 +75,10 @@ async def test_kill_shows_the_process_and_ends_it(agent, spawn):
     preview = (await agent.gate.answer()).question.preview.text
     assert f"pid {child.pid}" in preview and "--token=***" in preview
     assert await call == {"pid": child.pid, "ended": True}
-    assert child.wait() == -15
+    assert child.wait() == (15 if WINDOWS else -15)
 
 
+@posix_only("no process can ignore being ended")
 async def test_kill_says_when_a_process_stays(agent, spawn):
     child = spawn(f"signal.signal(signal.SIGTERM, signal.SIG_IGN); {IDLE}")
     assert not (await agent.kill(pid=child.pid))["ended"]

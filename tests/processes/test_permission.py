@@ -6,6 +6,9 @@ import os
 import pytest
 
 from tests.support.gate import refusal
+from tests.support.systems import posix_only
+
+pytestmark = posix_only("its commands are those of a POSIX system")
 
 
 def rule(decision, *command, more=""):

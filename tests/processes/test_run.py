@@ -7,7 +7,10 @@ import pytest
 from deskgate_capabilities.processes import jobs
 from deskgate_capabilities.processes.capability import processes_capability
 from tests.support.gate import refusal
+from tests.support.systems import posix_only
 from tests.support.waiting import eventually
+
+pytestmark = posix_only("its commands are those of a POSIX system")
 
 
 async def test_gives_both_streams_in_order_and_the_exit_code(agent, unconfined):

@@ -12,11 +12,13 @@ import psutil
 import pytest
 
 from deskgate.locations import Locations
-from deskgate_capabilities.processes import abstract_sockets, bubblewrap, fences, mounts
 from tests.support.gate import refusal
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a sandbox")
+if sys.platform != "linux":
+    pytest.skip("Linux only: no other system has a sandbox", allow_module_level=True)
+
+from deskgate_capabilities.processes import abstract_sockets, bubblewrap, fences, mounts
 
 CONNECT = (
     "import socket, sys; socket.socket(socket.AF_UNIX).connect(sys.argv[1].replace('@', '\\0'))"

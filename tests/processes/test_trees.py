@@ -9,7 +9,10 @@ import psutil
 
 from deskgate_capabilities.processes.capability import processes_capability
 from tests.support.gate import refusal, running
+from tests.support.systems import posix_only
 from tests.support.waiting import eventually
+
+pytestmark = posix_only("its commands are those of a POSIX system")
 
 APP = """
 import asyncio, sys

@@ -4,6 +4,7 @@ from deskgate import rule_uses
 from deskgate.errors import DeskgateError
 from tests.support.gate import refusal, running
 from tests.support.ledger import Ledger
+from tests.support.systems import WINDOWS
 from tests.support.waiting import eventually
 
 READING = '[[rules]]\ndecision = "allow"\naction = "clipboard.read"\n'
@@ -20,7 +21,7 @@ async def test_last_use_follows_its_rule_through_reordering_and_a_restart(home):
         assert used(gate) == [True, False]
         await gate.configure(NO_WRITING + READING)
         assert used(gate) == [False, True]
-    assert (home / "data/rule-uses.json").stat().st_mode & 0o077 == 0
+    assert WINDOWS or (home / "data/rule-uses.json").stat().st_mode & 0o077 == 0
     async with running(home, Ledger().capabilities) as gate:
         assert used(gate) == [False, True]
         await refusal(gate.call("POST", "/ledger/append", text="x"), "denied")

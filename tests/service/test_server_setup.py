@@ -7,6 +7,7 @@ from tests.support.desktop import Desktop
 from tests.support.gate import running
 from tests.support.ledger import Ledger
 from tests.support.mdp_server import MdpServer
+from tests.support.systems import needs_port_owners
 from tests.support.waiting import eventually
 
 
@@ -44,6 +45,7 @@ async def test_a_token_comes_and_goes_with_its_server(home, keyring):
         assert await tokens.get("mine") == "kept"
 
 
+@needs_port_owners
 async def test_retry_connects_afresh(home):
     async with MdpServer() as server, running(home, Ledger().capabilities) as gate:
         await add_server(gate.service, "work", server.url, "")

@@ -5,6 +5,7 @@ import pytest
 from tests.support.gate import refusal, running
 from tests.support.ledger import Ledger
 from tests.support.mdp_server import MdpServer
+from tests.support.systems import needs_port_owners
 from tests.support.waiting import eventually
 
 
@@ -17,6 +18,7 @@ def paths(server):
 
 
 @pytest.mark.parametrize("transport", ["ws", "http"])
+@needs_port_owners
 async def test_an_approval_slower_than_the_hold(home, transport):
     ledger = Ledger()
     async with MdpServer(transport=transport) as server:
@@ -32,6 +34,7 @@ async def test_an_approval_slower_than_the_hold(home, transport):
     assert (answer["data"], ledger.entries) == ({"text": "x"}, ["x"])
 
 
+@needs_port_owners
 async def test_a_change_syncs_every_server_and_reconnects_only_what_changed(home):
     async with MdpServer() as one, MdpServer(transport="http") as two, MdpServer() as three:
         config = servers(one=one.url, two=two.url)
@@ -48,6 +51,7 @@ async def test_a_change_syncs_every_server_and_reconnects_only_what_changed(home
         await eventually(lambda: not one.clients and not three.clients)
 
 
+@needs_port_owners
 async def test_a_dropped_connection_withdraws_its_prompt(home):
     async with (
         MdpServer() as server,
@@ -62,6 +66,7 @@ async def test_a_dropped_connection_withdraws_its_prompt(home):
         await eventually(lambda: len(server.registrations) == 2)
 
 
+@needs_port_owners
 async def test_separate_instances_have_their_own_client_ids(home):
     async with MdpServer() as server:
         config = servers(work=server.url)

@@ -4,7 +4,7 @@ import functools
 import os
 import sys
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -89,16 +89,23 @@ else:
 
     def find(pid: int) -> Process | None:
         wanted = ["ppid", "name", "username", "cmdline", "memory_info", "cpu_times", "create_time"]
+        facts: dict[str, Any] = dict.fromkeys(wanted)  # None for what the system withholds
         try:
-            facts = psutil.Process(pid).as_dict(wanted)  # None for what the system withholds
-        except psutil.Error:
+            process = psutil.Process(pid)
+            with process.oneshot():
+                for name in wanted:
+                    # psutil passes on the refusals that it does not know as plain OSErrors.
+                    with suppress(OSError):
+                        facts |= process.as_dict([name])
+        except (psutil.Error, OSError):
             return None
+        argv = tuple(facts["cmdline"] or ())
         return Process(
             pid=pid,
             parent=facts["ppid"] or 0,
-            name=facts["name"] or "",
+            name=facts["name"] or (os.path.basename(argv[0]) if argv else ""),
             user=facts["username"] or "",
-            argv=tuple(facts["cmdline"] or ()),
+            argv=argv,
             memory=facts["memory_info"].rss if facts["memory_info"] else 0,
             cpu_seconds=sum(facts["cpu_times"][:2]) if facts["cpu_times"] else 0,
             started=facts["create_time"] or 0,
