@@ -21,7 +21,7 @@ cp "$(dirname "$deb")"/deskgate-*-linux-*.tar.xz "$root/check/deskgate.tar.xz"
 cp -r tests pyproject.toml "$root/check"
 cp /etc/hosts "$root/etc/hosts"
 .venv/bin/uv pip install --quiet --python .venv --target "$root/check" \
-    --constraints constraints.txt hypothesis pytest pytest-asyncio pytest-timeout websockets
+    --constraints constraints.txt hypothesis psutil pytest pytest-asyncio pytest-timeout websockets
 
 # Not chroot: inside one the kernel refuses the user namespaces that confine commands.
 # shellcheck disable=SC2016
