@@ -29,6 +29,7 @@ openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=check -addext subjectAltName
 cat /usr/local/share/ca-certificates/server.crt server.key >server.pem
 update-ca-certificates >/dev/null
 
+ln -s /usr/bin/deskgate /usr/bin/deskgate-mcp /usr/local/bin # where the shared tests look
 useradd --create-home person
 chown person /check
 runuser -u person -- python3 -m pytest -v -W ignore::pytest.PytestConfigWarning \
