@@ -3,6 +3,7 @@ import pytest
 from deskgate_capabilities.clipboard.capability import clipboard_capability
 from tests.desktop.sessions import stored_history
 from tests.support.gate import refusal, running
+from tests.support.systems import linux_only
 
 ALLOWED = '[clipboard]\nread = "allow"\nwrite = "allow"'
 
@@ -24,6 +25,7 @@ async def refusals(gate):
         ("WAYLAND_DISPLAY", "wl-clipboard"),
     ],
 )
+@linux_only("it is about X11 and Wayland")
 async def test_what_cannot_work_is_unlisted_and_names_the_remedy(
     tmp_path, monkeypatch, variable, remedy
 ):
@@ -35,6 +37,7 @@ async def test_what_cannot_work_is_unlisted_and_names_the_remedy(
         assert all(remedy in message for message in await refusals(gate))
 
 
+@linux_only("it is about X11 and Wayland")
 async def test_a_desktop_that_is_gone_is_never_a_success(tmp_path, monkeypatch):
     monkeypatch.setenv("WAYLAND_DISPLAY", str(tmp_path / "gone"))
     async with running(tmp_path, clipboard_only, ALLOWED) as gate:

@@ -5,22 +5,26 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deskgate_capabilities.clipboard.formats import is_secret, paths_in, text_of
+from tests.support.systems import posix_only
 
 names = st.text(st.characters(codec="utf-8", exclude_characters="/\0"), min_size=1)
 paths = st.lists(names, min_size=1, max_size=4).map(lambda parts: PurePosixPath("/", *parts))
 
 
 @given(st.lists(paths, max_size=5))
+@posix_only("its paths are POSIX paths")
 def test_every_path_survives_a_uri_list(paths):
     uri_list = "".join(f"{path.as_uri()}\r\n" for path in paths)
     assert paths_in(uri_list) == [str(path) for path in paths]
 
 
 @given(st.text())
+@posix_only("its paths are POSIX paths")
 def test_no_line_breaks_the_parser(rest):
     assert paths_in(f"file:{rest}\nfile:///last")[-1] == "/last"
 
 
+@posix_only("its paths are POSIX paths")
 def test_only_files_are_taken_from_a_uri_list():
     listed = "copy\n# note\nhttps://example.test/a\nfile://localhost/a#1?\nfile://nas/b\0"
     assert paths_in(listed) == ["/a#1?", "//nas/b"]

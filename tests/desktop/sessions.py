@@ -1,7 +1,6 @@
 """Real X11 and Wayland sessions for the code under test to live in."""
 
 import os
-import pwd
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +22,8 @@ def sway_desktop(home):
         config.chmod(0o644)
         as_user = {}
         if os.geteuid() == 0:  # sway refuses root
+            import pwd  # here, so that Windows can collect the tests
+
             nobody = pwd.getpwnam("nobody")
             os.chown(run, nobody.pw_uid, nobody.pw_gid)
             as_user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}

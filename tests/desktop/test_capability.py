@@ -11,8 +11,10 @@ from deskgate.locations import Locations
 from deskgate_capabilities.clipboard.capability import clipboard_capability
 from deskgate_capabilities.desktop.capability import desktop_capability
 from tests.support.gate import refusal
+from tests.support.systems import linux_only
 
 
+@linux_only("elsewhere there is always a desktop")
 async def test_info_describes_this_machine(serve):
     before = datetime.now(UTC).replace(microsecond=0)
     async with serve() as gate:
@@ -25,6 +27,7 @@ async def test_info_describes_this_machine(serve):
     assert (info["battery"] is None) == (psutil.sensors_battery() is None)
 
 
+@linux_only("elsewhere there is always a desktop")
 async def test_without_a_desktop_only_info_is_listed(serve, monkeypatch):
     monkeypatch.delenv("DBUS_SESSION_BUS_ADDRESS")
     async with serve() as gate:

@@ -7,6 +7,7 @@ from deskgate_capabilities.desktop.notify import PER_MINUTE
 from deskgate_capabilities.desktop.rate_limit import RateLimit
 from tests.desktop.sessions import stored_history
 from tests.support.gate import refusal
+from tests.support.systems import linux_only
 from tests.support.waiting import wait_until
 
 SERVICE = "org.freedesktop.Notifications"
@@ -74,6 +75,7 @@ async def test_without_a_notification_service_it_says_so(serve, x11):
     assert "no notification service" in error.message
 
 
+@linux_only("elsewhere only the tray app notifies")
 async def test_empty_and_overlong_texts_are_refused(serve):
     async with serve() as gate:
         await refusal(notify(gate, text=" \n"), "invalid")

@@ -60,4 +60,4 @@ def other_drive(tmp_path):
     if not os.path.isdir("/dev/shm") or os.stat("/dev/shm").st_dev == tmp_path.stat().st_dev:
         pytest.skip("needs a second file system")
     with tempfile.TemporaryDirectory(dir="/dev/shm") as path:
-        yield Path(path)
+        yield Path(path).absolute()  # under Wine, with its drive
