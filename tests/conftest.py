@@ -1,9 +1,13 @@
 import os
+import sys
 
 import pytest
 from hypothesis import settings
 
 from tests.support.systems import SYMLINKS, WINDOWS, windows_environment
+
+if sys.platform != "linux":  # these import a D-Bus library that is installed only there
+    collect_ignore = ["desktop/test_screenshot.py", "e2e/test_tray.py"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,11 +1,6 @@
-import sys
-
 import pytest
 
 from tests.support.app import App
-
-# It imports a D-Bus library that is installed on Linux only.
-collect_ignore = [] if sys.platform == "linux" else ["test_tray.py"]
 
 
 @pytest.fixture
