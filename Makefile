@@ -9,13 +9,14 @@ run:
 	@$(BOOTSTRAP) run
 	@$(BIN)/deskgate $(ARGS)
 
+# Three at a time, because most tests are waiting for a process or a desktop.
 test:
 	@$(BOOTSTRAP) test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
 
 # This system's self-contained packages, into dist/. Needs micromamba; see docs/packages.md.
 package:

@@ -25,6 +25,7 @@ TO_TEST = {
     "a Wayland desktop": "sway grim",
     "a keyring": "dbus gnome-keyring libsecret-tools",
     "checking login entries": "desktop-file-utils systemd libglib2.0-bin",
+    "shell completion": "zsh fish",
     "real commands": "git nodejs npm python3-venv",
 }
 TO_PACKAGE = {"building packages": "binutils xz-utils"}

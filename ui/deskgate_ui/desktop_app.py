@@ -30,6 +30,7 @@ def run_desktop(runner: Runner) -> None:
     """Run on the main thread until the app is told to quit."""
     application = _Application(["deskgate"])
     application.setApplicationName("Deskgate")
+    application.setDesktopFileName("deskgate")  # how a Wayland dock finds the icon
     install_translations(application, QLocale.system())
     application.setWindowIcon(state_icon("connected"))
     application.setQuitOnLastWindowClosed(False)
