@@ -70,6 +70,7 @@ class MdpClient:
         self._transport = transport or transport_for(self._dialer)
         self._can_ask_for_twin = transport is None
         self._runner: asyncio.Task[None] | None = None
+        self._stopping = False
         self._session: Session | None = None
         self._failure: failures.ConnectionFailed | None = None
         self._status_changed = asyncio.Event()
@@ -99,7 +100,7 @@ class MdpClient:
     def start(self) -> None:
         """Connect, register and stay connected, in the background."""
         if self._runner is None:
-            self._failure = None
+            self._failure, self._stopping = None, False
             self._runner = asyncio.create_task(self._stay_connected())
             self._runner.add_done_callback(self._on_stopped)
             self._report(ConnectionEvent("connecting", "Connecting to the server."))
@@ -132,7 +133,8 @@ class MdpClient:
     async def disconnect(self) -> None:
         """Cancel the calls in flight, leave the server and stop retrying."""
         if runner := self._runner:
-            if not runner.cancelling():
+            if not self._stopping:
+                self._stopping = True
                 runner.cancel()
             await asyncio.wait([runner], timeout=_DISCONNECT_SECONDS)
             runner.cancel()  # in case a transport sat out the first
@@ -152,7 +154,7 @@ class MdpClient:
                 failure, connected_for = await self._serve_once(backoff.attempt)
             except Exception as error:
                 failure, connected_for = failures.of_error(error), 0
-            if self._runner and self._runner.cancelling():
+            if self._stopping:
                 return  # the cancellation was replaced by an error on its way here
             self._failure, delay = backoff.after(failure, connected_for)
             state, detail = self._failure.state, str(self._failure)
@@ -176,6 +178,8 @@ class MdpClient:
                 if self._cookie_auth and self._auth:
                     await self.authenticate_transport()
                 await self._transport.connect(self._auth)
+            if self._stopping:  # the HTTP stack can swallow a cancellation while it connects
+                raise asyncio.CancelledError
             self._session = Session(
                 self._transport, self._options, self._registration, self._invoke
             )
