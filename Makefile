@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BOOTSTRAP := $(PYTHON) installers/deskgate_installers/bootstrap.py
 
-.PHONY: run test package check-deb
+.PHONY: run test test-peers package check-deb
 
 # Options go in ARGS: make run ARGS="--expose ~/Projects"
 run:
@@ -17,6 +17,11 @@ test:
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
+
+# Against other people's servers, SDKs and a browser, installed into .venv on first use.
+test-peers:
+	@$(BOOTSTRAP) test-peers
+	$(BIN)/pytest -m peers $(ARGS)
 
 # This system's self-contained packages, into dist/. Needs micromamba; see docs/packages.md.
 package:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import math
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -16,8 +16,9 @@ from deskgate.config.model import CLOSED, Config, Rule
 from deskgate.config.problems import ConfigError
 from deskgate.config.watch import ConfigWatcher
 from deskgate.config.widening import LEVELLED, level_of, widening_notice
+from deskgate.extension import Extension
 from deskgate.gate.approvals import Answer, Approver
-from deskgate.gate.endpoint import Capability
+from deskgate.gate.endpoint import Capability, Endpoint
 from deskgate.gate.gate import Gate
 from deskgate.gate.offer import offer
 from deskgate.history.database import history_file
@@ -29,7 +30,7 @@ from deskgate.locations import Locations
 from deskgate.pause import Pause
 from deskgate.rule_uses import RuleUses
 from deskgate.servers import Servers
-from deskgate.status import FolderStatus, Permission, Permissions, Status
+from deskgate.status import FolderStatus, Permission, Permissions, Status, with_state
 from deskgate.text import visible
 from deskgate.tokens import Tokens
 from deskgate.workers import in_worker
@@ -37,6 +38,7 @@ from deskgate.workers import in_worker
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+E = TypeVar("E", bound=Extension)
 
 
 class Service:
@@ -48,8 +50,9 @@ class Service:
         self.status_listeners: Listeners[Status] = Listeners()
         self.catalog_listeners: Listeners[None] = Listeners()
         self.notice_listeners: Listeners[str] = Listeners()  # what the person should hear at once
-        self.endpoints = [each for capability in capabilities for each in capability.endpoints]
+        self.endpoints: list[Endpoint[Any]] = []  # those of the extensions too
         self.capabilities = capabilities
+        self._extensions: list[Extension] = []
         self._history = HistoryStore(history_file(locations.data), self._publish_status)
         call_log = CallLog(self._history)
         self.call_listeners = call_log.listeners
@@ -79,7 +82,11 @@ class Service:
         for capability in self.capabilities:
             if capability.start:
                 await in_worker(capability.start)
-        offer(self.catalog, self._gate, self.capabilities)
+        for extension in self._extensions:
+            extension.catalog_changed.add(lambda _: self._offer())
+            extension.status_changed.add(lambda _: self._publish_status())
+            extension.start(self._tokens)
+        self._offer()
         self._watcher = ConfigWatcher(self.locations.config_file, self.reload)
         await self._watcher.start()
         await self.reload()
@@ -90,10 +97,18 @@ class Service:
         await self._gate.close()
         await self._rule_uses.stop()
         await self._servers.stop()
+        await asyncio.gather(*(each.stop() for each in self._extensions))
         for capability in self.capabilities:
             if capability.stop:
                 await in_worker(capability.stop)
         await self._history.stop()
+
+    def extend(self, extension: Extension) -> None:
+        """Before `start`."""
+        self._extensions.append(extension)
+
+    def extension(self, kind: type[E]) -> E:
+        return next(each for each in self._extensions if isinstance(each, kind))
 
     @property
     def config(self) -> Config:
@@ -104,15 +119,8 @@ class Service:
         paused, pending = self._gate.settings.paused, len(self._gate.approvals.prompts)
         problems = [each for each in (self._config_error, self._history.problem) if each]
         problems += [f"{each.name}: {each.detail}" for each in servers if each.state == "problem"]
-        connected = self._hosts or any(each.state == "connected" for each in servers)
-        return Status(
-            state=(
-                "paused" if paused
-                else "waiting" if pending
-                else "trouble" if problems
-                else "connected" if connected
-                else "ready"
-            ),
+        status = Status(
+            state="ready",
             paused=paused,
             pending=pending,
             problems=tuple(problems),
@@ -126,7 +134,10 @@ class Service:
             config_error=self._config_error,
             paused_until=self._pause.until,
             revision=self._revision,
-        )  # fmt: skip
+        )
+        for extension in self._extensions:
+            status = extension.add_status(status)
+        return with_state(status)
 
     def permissions(self) -> Permissions:
         grants = self._gate.settings.grants().items()
@@ -189,6 +200,8 @@ class Service:
     def token_changed(self, name: str) -> None:
         self._tokens.note_changed(name)
         self._servers.token_changed(name)
+        for extension in self._extensions:
+            extension.token_changed(name)
         self._publish_status()
 
     def note_hosts(self, callers: Sequence[str]) -> None:
@@ -214,13 +227,21 @@ class Service:
     def _apply(self, config: Config) -> None:
         self._revision += 1
         self._rule_uses.keep_only(config.rules)
-        before = self.catalog.describe()
         self._gate.apply(config)
-        offer(self.catalog, self._gate, self.capabilities)
-        if self.catalog.describe() != before:
+        for extension in self._extensions:
+            extension.apply(config)
+        self._offer()
+        self._servers.apply(config)
+
+    def _offer(self) -> None:
+        added = [each for extension in self._extensions for each in extension.capabilities()]
+        capabilities = [*self.capabilities, *added]
+        before = self.catalog.describe(), [each.direct for each in self.endpoints]
+        self.endpoints = [each for capability in capabilities for each in capability.endpoints]
+        offer(self.catalog, self._gate, capabilities)
+        if (self.catalog.describe(), [each.direct for each in self.endpoints]) != before:
             self._servers.sync_catalog()
             self.catalog_listeners.tell(None)
-        self._servers.apply(config)
 
     def _publish_status(self) -> None:
         if (status := self.status()) != self._published:

@@ -29,7 +29,13 @@ TO_TEST = {
     "real commands": "git nodejs npm python3-venv",
 }
 TO_PACKAGE = {"building packages": "binutils xz-utils"}
-BY_GOAL = {"run": TO_RUN, "test": TO_RUN | TO_TEST, "package": TO_RUN | TO_PACKAGE}
+TO_COMPARE = {"a browser as a client": "chromium", "timing searches": "ripgrep"}
+BY_GOAL = {
+    "run": TO_RUN,
+    "test": TO_RUN | TO_TEST,
+    "test-peers": TO_RUN | TO_TEST | TO_COMPARE,
+    "package": TO_RUN | TO_PACKAGE,
+}
 
 
 def main() -> None:

@@ -56,14 +56,16 @@ async def refusal(call, reason):
 
 
 @asynccontextmanager
-async def running(home, capabilities, config=None, *, attended=True):
-    """`capabilities(locations)` gives the list to offer."""
+async def running(home, capabilities, config=None, *, attended=True, extensions=None):
+    """`capabilities(locations)` gives the list to offer, and `extensions(service)` likewise."""
     locations = Locations.under(home)
     locations.create()
     if config is not None:
         locations.config_file.write_text(config, encoding="utf-8")
     person = Person()
     service = Service(locations, capabilities(locations), person if attended else None)
+    for extension in extensions(service) if extensions else ():
+        service.extend(extension)
     await service.start()
     try:
         yield Harness(service, person)

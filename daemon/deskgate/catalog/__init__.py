@@ -2,7 +2,7 @@
 
 from deskgate.catalog.catalog import Catalog, Handler, Middleware, Next
 from deskgate.catalog.descriptor import METHODS, Descriptor, Method, PathType
-from deskgate.catalog.invocation import Auth, Invocation
+from deskgate.catalog.invocation import Auth, Invocation, Progress
 
 __all__ = [
     "METHODS",
@@ -15,4 +15,5 @@ __all__ = [
     "Middleware",
     "Next",
     "PathType",
+    "Progress",
 ]

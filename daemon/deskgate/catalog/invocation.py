@@ -1,7 +1,8 @@
 """One call, whichever door it came through."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -18,6 +19,12 @@ class Auth(msgspec.Struct, frozen=True, omit_defaults=True):
         return "Auth(...)"  # a traceback or a log line must not show the token
 
 
+class Progress(NamedTuple):
+    done: float
+    total: float | None = None
+    message: str | None = None
+
+
 @dataclass(slots=True)
 class Invocation:
     method: str
@@ -32,6 +39,7 @@ class Invocation:
     # Set by the door, never taken from the wire.
     caller: str = ""
     hold_seconds: float | None = None  # how long the caller waits for an answer; None: for ever
+    on_progress: Callable[[Progress], None] | None = None  # if the door can pass it on
     # The person confirmed this very call in the window, so it is not asked about again and Pause
     # does not stop it. A denial still does, and a risk still asks. No door may set this.
     by_person: bool = False

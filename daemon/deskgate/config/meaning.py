@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 import pathspec
 from msgspec.structs import replace
 
-from deskgate.config.model import TOKEN_NAME, Config, Folder, Rule, Server
+from deskgate.config.model import PROVIDER_KEYS, TOKEN_NAME, Config, Folder, Rule, Server
 from deskgate.config.problems import ConfigError, Key
 from deskgate.mdp import is_loopback
 from deskgate.text import suggestion
@@ -20,6 +20,9 @@ _NARROWINGS = {
     "command": ("processes.run",),
     "network": ("processes.run",),
     "unconfined": ("processes.run",),
+    **{key: (action,) for action, key in PROVIDER_KEYS.items()},
+    "tool": tuple(PROVIDER_KEYS),
+    "fingerprint": tuple(PROVIDER_KEYS),
 }
 
 
@@ -85,7 +88,8 @@ def _rule(rule: Rule, config: Config, key: Key) -> Rule:
         message = 'give the program and each argument separately, as in ["git", "push"].'
         raise ConfigError(message, (*key, "command"))
     if rule.caller and not re.fullmatch(r"cli|(mdp|mcp|token):.+", rule.caller):
-        raise ConfigError('write "cli", "mdp:SERVER" or "mcp:CLIENT NAME".', (*key, "caller"))
+        message = 'write "cli", "mdp:SERVER", "mcp:CLIENT NAME" or "token:NAME".'
+        raise ConfigError(message, (*key, "caller"))
     if rule.path:
         name, _, inside = rule.path.replace(os.sep, "/").partition("/")
         folder = config.folders.get(name)
@@ -100,6 +104,12 @@ def _deny_rule(rule: Rule, config: Config, key: Key) -> Rule:
         if getattr(rule, name):
             message = f'it widens an allow rule only. Deny action = "processes.{name}" instead.'
             raise ConfigError(message, (*key, name))
+    if rule.fingerprint:
+        message = "the denial would end when the tool changes. Remove it."
+        raise ConfigError(message, (*key, "fingerprint"))
+    if rule.mount and rule.mount not in config.mounts:
+        advice = suggestion(rule.mount, config.mounts) if config.mounts else "Remove the rule."
+        raise ConfigError(f"there is no such mount. {advice}", (*key, "mount"))
     if rule.folder and rule.folder not in config.folders:
         advice = suggestion(rule.folder, config.folders) if config.folders else "Remove the rule."
         raise ConfigError(f"there is no such folder. {advice}", (*key, "folder"))

@@ -12,8 +12,16 @@ Action = Literal[
     "processes.list", "processes.kill", "processes.run",
     "processes.network", "processes.unconfined",
     "desktop.info", "desktop.notify", "desktop.open", "desktop.screenshot",
+    "mounts.call", "hub.call", "plugins.call",
 ]  # fmt: skip
 Text = Annotated[str, msgspec.Meta(min_length=1)]
+
+# Calls to what others provide, and the key by which a rule names the provider.
+PROVIDER_KEYS: dict[Action, str] = {
+    "mounts.call": "mount",
+    "hub.call": "client",
+    "plugins.call": "plugin",
+}
 
 DEFAULT_SERVER_URL = "ws://127.0.0.1:47372"
 TOKEN_NAME = re.compile(r"\w[\w.-]{0,31}")  # too short for most secrets
@@ -63,6 +71,33 @@ class Desktop(Section, frozen=True):
     screenshot: Decision = "ask"
 
 
+class Mount(Section, frozen=True):
+    """An MCP server. Its ${VARIABLES} stay as written, so that no secret is in a snapshot."""
+
+    command: Text | None = None
+    args: tuple[str, ...] = ()
+    env: dict[str, str] = msgspec.field(default_factory=dict)
+    cwd: Text | None = None
+    url: Text | None = None
+    type: Literal["http", "sse"] = "http"
+    headers: dict[str, str] = msgspec.field(default_factory=dict)
+    call: Decision = "ask"
+    direct: bool = False
+
+
+class Hub(Section, frozen=True):
+    listen: Text | None = None
+    tls_cert: Text | None = None
+    tls_key: Text | None = None
+    origins: tuple[str, ...] = ()
+    call: Decision = "ask"
+
+
+class Plugins(Section, frozen=True):
+    enabled: tuple[str, ...] = ()
+    call: Decision = "ask"
+
+
 class Approvals(Section, frozen=True):
     expire_seconds: Annotated[float, msgspec.Meta(gt=0, le=86400)] = 300
 
@@ -76,6 +111,11 @@ class Rule(Section, frozen=True):
     command: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)] | None = None
     network: bool = False
     unconfined: bool = False
+    mount: Text | None = None
+    client: Text | None = None  # the id of a client of the hub
+    plugin: Text | None = None
+    tool: Text | None = None  # a mount's own name for it; otherwise "METHOD /path"
+    fingerprint: Text | None = None  # of the tool as it was described when it was allowed
     resolved_path: str | None = None  # where a deny rule's `path` really leads
 
 
@@ -87,6 +127,9 @@ class Config(Section, frozen=True):
     clipboard: Clipboard = Clipboard()
     processes: Processes = Processes()
     desktop: Desktop = Desktop()
+    mounts: dict[str, Mount] = msgspec.field(default_factory=dict)
+    hub: Hub = Hub()
+    plugins: Plugins = Plugins()
     approvals: Approvals = Approvals()
     rules: tuple[Rule, ...] = ()
 
@@ -96,4 +139,6 @@ CLOSED = Config(
     clipboard=Clipboard(read="deny", write="deny"),
     processes=Processes(list="deny", kill="deny", run="deny", network="deny", unconfined="deny"),
     desktop=Desktop(info="deny", notify="deny", open="deny", screenshot="deny"),
+    hub=Hub(call="deny"),
+    plugins=Plugins(call="deny"),
 )

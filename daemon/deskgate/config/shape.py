@@ -41,7 +41,7 @@ def _value(kind: Any, value: Any, key: Key) -> Any:
     origin, arguments = get_origin(kind), get_args(kind)
     if _is_section(kind):
         return section(kind, value, key)
-    if origin is dict:
+    if origin is dict and _is_section(arguments[1]):
         tables = _table(value, key).items()
         return {name: section(arguments[1], table, (*key, name)) for name, table in tables}
     if origin is tuple and _is_section(arguments[0]):

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from deskgate.config.model import Action, Config, Decision, Folder, Rule
 
-# The actions whose level is one setting. For files it is the folder's.
+# The actions whose level is one setting. For files it is the folder's, and each mount has its own.
 LEVELLED: tuple[Action, ...] = tuple(
-    action for action in get_args(Action) if not action.startswith("files.")
+    action for action in get_args(Action) if not action.startswith(("files.", "mounts."))
 )
 _STRICTNESS = get_args(Decision).index
 _MOST_NAMED = 6

@@ -1,5 +1,6 @@
 """What a call would do, in the terms that policy decides on."""
 
+import hashlib
 from typing import Literal
 
 import msgspec
@@ -30,3 +31,11 @@ class Effect(msgspec.Struct, frozen=True):
     mentions: tuple[tuple[str, ...], ...] = ()  # every run of words that might be a command
     job: str | None = None  # the running command that the call sends input to
     settled: bool = False  # allowed earlier, so only a denial counts now
+    provider: str | None = None  # the mount, hub client or plugin that is called
+    tool: str | None = None  # what is called there
+    fingerprint: str | None = None  # of how the provider describes it now
+
+
+def fingerprint_of(description: object) -> str:
+    """Long enough that a provider cannot find a second description with the same one."""
+    return hashlib.sha256(msgspec.json.encode(description, order="sorted")).hexdigest()[:32]

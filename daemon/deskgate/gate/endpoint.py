@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar
 
-from deskgate.catalog import Method
+from deskgate.catalog import Invocation, Method, Progress
 from deskgate.config.model import Action, Config, Rule
 from deskgate.errors import CallError
 from deskgate.gate import policy
@@ -24,6 +24,10 @@ class Preview(NamedTuple):
     image: bytes | None = None  # PNG or JPEG, shown with the text as its caption
 
 
+def unheard(_progress: Progress) -> None:
+    pass
+
+
 class Context(NamedTuple):
     """What a plan may know of its call."""
 
@@ -31,6 +35,8 @@ class Context(NamedTuple):
     caller: str
     grants: Sequence[Rule] = ()
     call_id: int = 0  # of the call's record in the history
+    # Tells whoever is waiting for the call. On the event loop only.
+    report: Callable[[Progress], None] = unheard
 
     def decide(self, *effects: Effect) -> policy.Verdict:
         return policy.decide(self.config, self.grants, self.caller, effects)
@@ -88,10 +94,15 @@ class Endpoint(Generic[A]):
     long_fields: tuple[str, ...] = ()
     destructive: bool = True  # of a change; MCP hosts word their own prompts by it
     available: bool = True  # False: cannot work on this machine, so left out of the catalog
+    direct: bool = True  # False: MCP hosts reach it through the bridge tools only
+    cancellable: bool = False  # a change that its caller may still cancel once it has started
+    # For arguments that someone else defines: their schema, and how a call becomes `arguments`.
+    schema: dict[str, Any] | None = None
+    read_arguments: Callable[[Invocation], A] | None = None
 
     @property
     def input_schema(self) -> dict[str, Any]:
-        return schema_of(self.arguments)
+        return self.schema or schema_of(self.arguments)
 
     def is_offered(self, config: Config) -> bool:
         return self.available and all(policy.is_open(config, action) for action in self.needs)

@@ -38,7 +38,8 @@ class Gate:
         record, caller = record_of(invocation), invocation.caller
         given = given_in(invocation)
         record.arguments = shown_arguments(given, endpoint.arguments, endpoint.contents)
-        arguments = validate(endpoint.arguments, given)
+        read = endpoint.read_arguments
+        arguments = read(invocation) if read else validate(endpoint.arguments, given)
         by_person = invocation.by_person and not self._is_closing
         if not by_person:
             self.settings.check_not_paused()
@@ -47,7 +48,7 @@ class Gate:
         if endpoint.long_fields and (cursor := getattr(arguments, "cursor", None)):
             ticket, start = paging.read_cursor(cursor)
             call = self._tickets.find(caller, ticket)
-            if call.endpoint is not endpoint:
+            if not call.is_to(endpoint):
                 raise paging.wrong_cursor()
             return await self._rejoin(call, invocation, start, max_bytes)
         if earlier := self._tickets.repeated(caller, endpoint, arguments):
@@ -60,7 +61,7 @@ class Gate:
         call.task = asyncio.create_task(passage.complete())
         self._unfinished.add(call)
         call.task.add_done_callback(lambda _: self._note_finished(call))
-        await self._hold(call, invocation.hold_seconds)
+        await self._hold(call, invocation)
         return self._collect(call, 0, max_bytes)
 
     async def wait(self, invocation: Invocation) -> Result:
@@ -105,7 +106,7 @@ class Gate:
         record = record_of(via)
         record.summary = f"{'continue' if start else 'wait for'}: {call.record.summary}"
         record.decision, record.decided_by = "allow", "its ticket"
-        await self._hold(call, via.hold_seconds)
+        await self._hold(call, via)
         # A read that has been denied since is not handed out from memory either.
         verdict = self.settings.context(call.caller).decide(*call.effects)
         if verdict.decision == "deny" and call.endpoint.method == "GET":
@@ -114,17 +115,19 @@ class Gate:
             raise denial(verdict)
         return self._collect(call, start, max_bytes)
 
-    async def _hold(self, call: Call, seconds: float | None) -> None:
+    async def _hold(self, call: Call, via: Invocation) -> None:
         """Wait for the call to finish, or answer with a ticket when time is up."""
-        self._count_waiter(call, +1)
+        call.waiters.append(via)
+        self._note_waiters(call)
         try:
-            await asyncio.wait([call.task], timeout=seconds)
+            await asyncio.wait([call.task], timeout=via.hold_seconds)
         except asyncio.CancelledError:
             if call.ticket is None:  # nobody could ever come back for it
                 _withdraw(call)
             raise
         finally:
-            self._count_waiter(call, -1)
+            call.waiters[:] = [each for each in call.waiters if each is not via]
+            self._note_waiters(call)
         if call.task.done():
             return
         ticket = self._tickets.issue(call)
@@ -153,12 +156,11 @@ class Gate:
                 page["ticket"] = ticket
         return page
 
-    def _count_waiter(self, call: Call, change: int) -> None:
-        call.waiters += change
+    def _note_waiters(self, call: Call) -> None:
         if call.waiters and call.caller_returned:
             call.caller_returned.set()
         if call.prompt_id is not None:
-            self.approvals.note_caller_waiting(call.prompt_id, call.waiters > 0)
+            self.approvals.note_caller_waiting(call.prompt_id, bool(call.waiters))
 
     def _note_finished(self, call: Call) -> None:
         self._unfinished.discard(call)
@@ -168,5 +170,5 @@ class Gate:
 
 def _withdraw(call: Call) -> None:
     # A change that has started runs to its end, so that the history says what became of it.
-    if not call.started or call.endpoint.method == "GET":
+    if not call.started or call.endpoint.method == "GET" or call.endpoint.cancellable:
         call.task.cancel()

@@ -12,6 +12,8 @@ from deskgate.gate.gate import Gate, WaitArguments
 def offer(catalog: Catalog, gate: Gate, capabilities: Sequence[Capability]) -> None:
     """What is left out still answers, so that a caller with an old list learns why."""
     config = gate.settings.config
+    for earlier in catalog.describe(unlisted_too=True):
+        catalog.unexpose(earlier.path)
     for capability in capabilities:
         for endpoint in capability.endpoints:
             description = endpoint.description

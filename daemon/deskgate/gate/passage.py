@@ -120,7 +120,7 @@ class Passage:
         prompt_id, settlement = self._approvals.open(_question(plan, preview, context), seconds)
         call.prompt_id = prompt_id
         try:
-            self._approvals.note_caller_waiting(prompt_id, call.waiters > 0)
+            self._approvals.note_caller_waiting(prompt_id, bool(call.waiters))
             call.record.outcome = "waiting"
             self._log.update(call.record)
             verdict, note = await settlement
@@ -177,7 +177,7 @@ class Passage:
             ) from None
 
     def _context(self) -> Context:
-        return self._settings.context(self._call.caller, self._call.record.id)
+        return self._settings.context(self._call.caller, self._call.record.id, self._call.report)
 
     def _record(self, verdict: Verdict) -> Verdict:
         self._call.record.decision, self._call.record.decided_by = verdict

@@ -64,6 +64,10 @@ def _decide_effect(config: Config, grants: Sequence[Rule], caller: str, effect: 
 
 def _level(config: Config, effect: Effect) -> Verdict:
     section, _, setting = effect.action.partition(".")
+    if section == "mounts":
+        if effect.provider not in config.mounts:
+            return Verdict("deny", "no such mount")
+        return Verdict(config.mounts[effect.provider].call, f"mounts.{effect.provider}.call")
     if section != "files":
         return Verdict(getattr(getattr(config, section), setting), effect.action)
     if effect.folder not in config.folders:
@@ -77,6 +81,9 @@ def _covers(rule: Rule, config: Config, caller: str, effect: Effect) -> bool:
         _covers_action(rule, effect)
         and rule.caller in (None, caller)
         and rule.folder in (None, effect.folder)
+        and (rule.mount or rule.client or rule.plugin) in (None, effect.provider)
+        and rule.tool in (None, effect.tool)
+        and rule.fingerprint in (None, effect.fingerprint)
         and _covers_command(rule, effect)
         and (rule.path is None or _covers_path(rule, config, effect))
     )

@@ -6,7 +6,9 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from deskgate.config.model import Config, Rule
+from msgspec.structs import replace
+
+from deskgate.config.model import PROVIDER_KEYS, Config, Rule
 from deskgate.gate.effects import JOB, Effect
 from deskgate.gate.policy import path_as_configured
 
@@ -38,6 +40,8 @@ def scopes_for(config: Config, asking: Sequence[Effect]) -> tuple[Scope, ...]:
         return _command_scopes(asking)
     if any(each.mentions for each in asking):
         return ()  # no rule can match this command, and a wider one is not what was asked for
+    if len(asking) == 1 and asking[0].action in PROVIDER_KEYS and not asking[0].risk:
+        return (_tool_scope(asking[0]),)
     actions = list(dict.fromkeys(effect.action for effect in asking))
     folders = {effect.folder for effect in asking}
     if len(folders) != 1 or any(each.risk or each.action not in _DOING for each in asking):
@@ -60,6 +64,12 @@ def scopes_for(config: Config, asking: Sequence[Effect]) -> tuple[Scope, ...]:
         path = path_as_configured(config, folder, inside)
         scopes.append(scope(f"everything in {folder}/{inside}", path=path))
     return (*scopes, scope(f"everything in {folder}", folder=folder))
+
+
+def _tool_scope(effect: Effect) -> Scope:
+    rule = Rule("allow", effect.action, tool=effect.tool, fingerprint=effect.fingerprint)
+    rule = replace(rule, **{PROVIDER_KEYS[effect.action]: effect.provider})
+    return Scope(f"{effect.tool} of {effect.provider}, until its description changes", (rule,))
 
 
 def _command_scopes(asking: Sequence[Effect]) -> tuple[Scope, ...]:

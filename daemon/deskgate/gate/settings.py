@@ -5,10 +5,11 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from deskgate.catalog import Progress
 from deskgate.config.model import CLOSED, Config, Rule
 from deskgate.errors import CallError
 from deskgate.gate.effects import Effect
-from deskgate.gate.endpoint import Context
+from deskgate.gate.endpoint import Context, unheard
 from deskgate.gate.policy import Verdict
 
 THE_PERSON = "you"  # as the history names whoever answered a prompt
@@ -34,11 +35,12 @@ class Settings:
         paths = {name: folder.path for name, folder in config.folders.items()}
         gone = {f"mdp:{name}" for name, each in old.servers.items() if urls.get(name) != each.url}
         moved = {name for name, each in old.folders.items() if paths.get(name) != each.path}
+        remounted = {name for name, each in old.mounts.items() if config.mounts.get(name) != each}
         # A grant must not pass to whatever is given the same name next.
         self._grants = {
             rule: grant
             for rule, grant in self._grants.items()
-            if rule.caller not in gone and rule.folder not in moved
+            if rule.caller not in gone and rule.folder not in moved and rule.mount not in remounted
         }
         return gone
 
@@ -57,8 +59,10 @@ class Settings:
             self._grants = {rule: each for rule, each in self._grants.items() if each.until > now}
         return self._grants
 
-    def context(self, caller: str, call_id: int = 0) -> Context:
-        return Context(self.config, caller, tuple(self.grants()), call_id)
+    def context(
+        self, caller: str, call_id: int = 0, report: Callable[[Progress], None] = unheard
+    ) -> Context:
+        return Context(self.config, caller, tuple(self.grants()), call_id, report)
 
     def note_use(self, context: Context, effects: Sequence[Effect], verdict: Verdict) -> None:
         """Stamps the rules and grants that gave a call its verdict. From any thread."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from deskgate import limits
+from deskgate.catalog import Invocation, Progress
 from deskgate.errors import CallError
 from deskgate.gate.arguments import Arguments
 from deskgate.gate.effects import Effect
@@ -28,10 +29,19 @@ class Call:
     effects: tuple[Effect, ...] = ()
     prompt_id: int | None = None  # while its prompt is open
     started: bool = False  # past every check, and running
-    waiters: int = 0
+    waiters: list[Invocation] = field(default_factory=list)
     caller_returned: asyncio.Event | None = None  # while an approval waits for its caller
     ticket: str | None = None
     collected: bool = False
+
+    def is_to(self, endpoint: Endpoint[Any]) -> bool:
+        """By address: a mount declares its endpoints afresh whenever it reconnects."""
+        return (self.endpoint.method, self.endpoint.path) == (endpoint.method, endpoint.path)
+
+    def report(self, progress: Progress) -> None:
+        for waiter in self.waiters:
+            if waiter.on_progress:
+                waiter.on_progress(progress)
 
 
 class Tickets:
@@ -60,7 +70,7 @@ class Tickets:
     def repeated(self, caller: str, endpoint: Endpoint[Any], arguments: Arguments) -> Call | None:
         """The ticketed, uncollected call that this one repeats."""
         for call in self._calls.values():
-            same = call.caller == caller and call.endpoint is endpoint
+            same = call.caller == caller and call.is_to(endpoint)
             if same and not call.collected and call.arguments == arguments:
                 return call
         return None
