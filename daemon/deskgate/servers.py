@@ -32,9 +32,12 @@ class Servers:
     def statuses(self) -> tuple[ServerStatus, ...]:
         return tuple(link.status for link in self._links.values())
 
+    def client_id(self, config: Config) -> str:
+        return config.client.id or self._default_id
+
     def apply(self, config: Config) -> None:
         """Connect, drop and reconnect only the servers whose settings changed."""
-        client_id = config.client.id or self._default_id
+        client_id = self.client_id(config)
         for name, link in list(self._links.items()):
             if (link.server, link.client_id) != (config.servers.get(name), client_id):
                 self._drop(name)

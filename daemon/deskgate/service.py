@@ -114,6 +114,11 @@ class Service:
     def config(self) -> Config:
         return self._gate.settings.config
 
+    @property
+    def client_id(self) -> str:
+        """What our own catalog goes by, on MDP servers and beside the hub's clients."""
+        return self._servers.client_id(self.config)
+
     def status(self) -> Status:
         servers = self._servers.statuses()
         paused, pending = self._gate.settings.paused, len(self._gate.approvals.prompts)
