@@ -1,5 +1,6 @@
 """The environment that a command gets: the login shell's, less everything not known to be safe."""
 
+import functools
 import os
 import re
 import subprocess
@@ -74,6 +75,16 @@ class Login:
         return {"LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"} | (
             passed | _UNATTENDED
         )
+
+
+def current_login() -> Login:
+    """The one that commands and mounts share, so that the profile runs once."""
+    return _login_at(os.path.expanduser("~"))
+
+
+@functools.cache
+def _login_at(_home: str) -> Login:
+    return Login()
 
 
 def _no_secret(value: str) -> bool:

@@ -13,7 +13,7 @@ from deskgate.text import byte_size
 from deskgate.workers import in_worker
 from deskgate_capabilities.files.guard import Guard
 from deskgate_capabilities.processes.command import restrictions_in
-from deskgate_capabilities.processes.environment import Login
+from deskgate_capabilities.processes.environment import current_login
 from deskgate_capabilities.processes.hints import hint_for
 from deskgate_capabilities.processes.jobs import Job, Jobs
 from deskgate_capabilities.processes.planning import (
@@ -49,7 +49,7 @@ class Commands:
     def __init__(self, locations: Locations) -> None:
         self.jobs = Jobs()
         self._locations = locations
-        self._login = Login()
+        self._login = current_login()
         self._sandbox = Sandbox()
 
     async def plan_run(self, arguments: RunArguments, context: Context) -> Plan:

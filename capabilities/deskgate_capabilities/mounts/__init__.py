@@ -1,0 +1,1 @@
+"""Other MCP servers, offered behind the gate."""
