@@ -5,6 +5,7 @@ from deskgate.config.widening import widening_notice, widenings
 
 A = '[folders.a]\npath = "~/a"\n'
 INNER = '[folders.inner]\npath = "~/a/inner"\n'
+MOUNT = '[mounts.m]\ncommand = "server"\n'
 RULE = '[[rules]]\naction = "processes.run"\ncommand = ["git", "push"]\ndecision = '
 
 
@@ -24,6 +25,11 @@ def config(text):
         ("", RULE + '"allow"', "a new rule allows processes.run (command: git push)"),
         (RULE + '"deny"', "", "a rule no longer denies processes.run (command: git push)"),
         ("", '[servers.s]\nurl = "wss://example.invalid"', "agents on wss://example.invalid"),
+        ("", MOUNT, "mounts.m runs a new command"),
+        (MOUNT, MOUNT + 'call = "allow"', "mounts.m.call went from ask to allow"),
+        ("", '[hub]\nlisten = "127.0.0.1:9"', "the hub listens on 127.0.0.1:9"),
+        ("", '[hub]\norigins = ["http://a.test"]', "pages from http://a.test"),
+        ("", '[plugins]\nenabled = ["p"]', "the plugin p is enabled"),
     ],
 )
 def test_what_widens_is_named_and_its_reverse_is_not(narrow, wide, words):

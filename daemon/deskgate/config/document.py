@@ -26,12 +26,12 @@ class Document:
     def add_table(self, parent: str, name: str | None, values: dict[str, Any]) -> None:
         """Add `[parent.name]`, or with no name `[[parent]]`."""
         tree: Any = tomlkit.parse(self.text)
+        values = {key: _inline(value) for key, value in values.items()}
         if not isinstance(tree.get(parent), InlineTable | Array):
             addition = tomlkit.dumps({parent: {name: values} if name else [values]})
             self.text = self.text.rstrip("\n") + "\n\n" + addition
             return
-        table = tomlkit.inline_table()
-        table.update(values)
+        table = _inline(values)
         if name:
             tree[parent][name] = table
         else:
@@ -44,36 +44,39 @@ class Document:
         before, own, after = parts or ([], [self.text], [])
         tree: Any = tomlkit.parse("".join(own))
         table = tree[parent][0 if parts and isinstance(key, int) else key]
-        for name, value in values.items():
-            if value is None:
-                table.pop(name, None)
-            elif isinstance(value, list) and isinstance(table.get(name), Array):
-                _change_list(table[name], value)
-            else:
-                table[name] = value
+        _update(table, values)
         self.text = "".join([*before, tree.as_string(), *after])
 
-    def set_value(self, section: str, key: str, value: str) -> None:
-        """Set one key of a top-level table, which need not exist yet."""
+    def update_section(self, section: str, values: dict[str, Any]) -> None:
+        """The same for a top-level table, which need not exist yet."""
         if section not in tomllib.loads(self.text):
-            self.text = self.text.rstrip("\n") + "\n\n" + tomlkit.dumps({section: {key: value}})
+            if values := {key: value for key, value in values.items() if value is not None}:
+                self.text = self.text.rstrip("\n") + "\n\n" + tomlkit.dumps({section: values})
             return
         before, own, after = self._around(section) or ([], [self.text], [])
         tree: Any = tomlkit.parse("".join(own))
-        tree[section][key] = value
+        _update(tree[section], values)
         self.text = "".join([*before, tree.as_string(), *after])
 
     def remove_table(self, parent: str, key: str | int) -> None:
-        if parts := self._around(parent, key):
-            before, own, after = parts
-            comments = [line for line in own if line.lstrip().startswith("#")]
-            if before and not before[-1].strip() and not (after and after[0].strip()):
-                before.pop()  # the blank line that set it apart
-            self.text = "".join([*before, *comments, *after])
-        else:
+        for name, value in tomllib.loads(self.text)[parent][key].items():
+            if isinstance(value, dict):  # such as [mounts.NAME.env]
+                self._remove_lines(parent, key, name)
+        if not self._remove_lines(parent, key):
             tree: Any = tomlkit.parse(self.text)
             del tree[parent][key]
             self.text = tree.as_string()
+
+    def _remove_lines(self, *key: str | int) -> bool:
+        """False if the table has no header of its own."""
+        if (parts := self._around(*key)) is None:
+            return False
+        before, own, after = parts
+        comments = [line for line in own if line.lstrip().startswith("#")]
+        if before and not before[-1].strip() and not (after and after[0].strip()):
+            before.pop()  # the blank line that set it apart
+        self.text = "".join([*before, *comments, *after])
+        return True
 
     def _around(self, *key: str | int) -> tuple[list[str], list[str], list[str]] | None:
         """The lines before, of and after a table. None if it has no header of its own."""
@@ -89,6 +92,24 @@ class Document:
         while _NO_CONTENT.match(lines[end - 1]):
             end -= 1
         return lines[:start], lines[start:end], lines[end:]
+
+
+def _update(table: Any, values: dict[str, Any]) -> None:
+    for name, value in values.items():
+        if value is None:
+            table.pop(name, None)
+        elif isinstance(value, list) and isinstance(table.get(name), Array):
+            _change_list(table[name], value)
+        else:
+            table[name] = value
+
+
+def _inline(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    table = tomlkit.inline_table()
+    table.update(value)
+    return table
 
 
 def _change_list(written: Array, wanted: list[Any]) -> None:

@@ -4,7 +4,7 @@ import itertools
 import os
 import re
 import tomllib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import get_args
@@ -15,7 +15,7 @@ from filelock import FileLock
 from deskgate import storage
 from deskgate.config import load
 from deskgate.config.document import Document
-from deskgate.config.model import Action, Config, Decision, Rule, Server
+from deskgate.config.model import Action, Config, Decision, Mount, Rule, Server
 from deskgate.config.problems import ConfigError
 from deskgate.config.widening import as_written
 from deskgate.errors import DeskgateError
@@ -124,9 +124,47 @@ class ConfigEditor:
         with self._editing() as (document, config):
             _check_among("servers", name, config.servers)
             document.remove_table("servers", name)
-            for at, rule in reversed(list(enumerate(config.rules))):
-                if rule.caller == f"mdp:{name}":
-                    document.remove_table("rules", at)
+            _remove_rules(document, config, lambda rule: rule.caller == f"mdp:{name}")
+
+    def add_mounts(self, mounts: Mapping[str, Mount]) -> None:
+        """All of them, or none."""
+        with self._editing() as (document, config):
+            for name, mount in mounts.items():
+                if name in config.mounts:
+                    raise EditError(f'A mount named "{name}" exists. Remove it or choose another.')
+                document.add_table("mounts", name, msgspec.to_builtins(mount))
+
+    def update_mount(
+        self, name: str, call: Decision | None = None, direct: bool | None = None
+    ) -> None:
+        """Set what is given."""
+        values = {k: each for k, each in (("call", call), ("direct", direct)) if each is not None}
+        with self._editing() as (document, config):
+            _check_among("mounts", name, config.mounts)
+            document.update_table("mounts", name, values)
+
+    def remove_mount(self, name: str) -> None:
+        with self._editing() as (document, config):
+            _check_among("mounts", name, config.mounts)
+            document.remove_table("mounts", name)
+            _remove_rules(document, config, lambda rule: rule.mount == name)
+
+    def update_hub(self, **values: str | list[str] | None) -> None:
+        """A value of None removes its key: with no `listen` the hub is off."""
+        with self._editing() as (document, _config):
+            document.update_section("hub", values)
+
+    def enable_plugin(self, name: str, enabled: bool) -> None:
+        with self._editing() as (document, config):
+            others = [each for each in config.plugins.enabled if each != name]
+            document.update_section("plugins", {"enabled": [*others, name] if enabled else others})
+
+    def remove_allow_rules_of(self, caller: str) -> None:
+        """So that they do not pass to whoever is given the same name next."""
+        with self._editing() as (document, config):
+            _remove_rules(
+                document, config, lambda rule: (rule.decision, rule.caller) == ("allow", caller)
+            )
 
     def add_rules(self, rules: Sequence[Rule]) -> None:
         with self._editing() as (document, config):
@@ -138,16 +176,14 @@ class ConfigEditor:
         """By what it says, since its place may have changed. A copy of it goes too."""
         with self._editing() as (document, config):
             wanted = as_written(rule)
-            places = [at for at, each in enumerate(config.rules) if as_written(each) == wanted]
-            if not places:
+            if wanted not in map(as_written, config.rules):
                 raise EditError("That rule has been changed or removed meanwhile.")
-            for at in reversed(places):
-                document.remove_table("rules", at)
+            _remove_rules(document, config, lambda each: as_written(each) == wanted)
 
     def set_level(self, action: Action, level: Decision) -> None:
         section, _, key = action.partition(".")
         with self._editing() as (document, _config):
-            document.set_value(section, key, level)
+            document.update_section(section, {key: level})
 
     @contextmanager
     def _editing(self) -> Iterator[tuple[Document, Config]]:
@@ -181,6 +217,12 @@ def folder_around(config: Config, path: str) -> str | None:
     """The innermost exposed folder that holds `path` without being it."""
     names = {Path(each.path).resolve(): name for name, each in config.folders.items()}
     return next((names[each] for each in Path(path).resolve().parents if each in names), None)
+
+
+def _remove_rules(document: Document, config: Config, which: Callable[[Rule], bool]) -> None:
+    for at, rule in reversed(list(enumerate(config.rules))):
+        if which(rule):
+            document.remove_table("rules", at)
 
 
 def _check_nothing_opens(config: Config, name: str) -> None:

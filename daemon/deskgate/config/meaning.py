@@ -7,12 +7,14 @@ from urllib.parse import parse_qs, urlsplit
 import pathspec
 from msgspec.structs import replace
 
+from deskgate.config.checks import absolute, check_name
+from deskgate.config.hub import checked_hub
 from deskgate.config.model import PROVIDER_KEYS, TOKEN_NAME, Config, Folder, Rule, Server
+from deskgate.config.mounts import checked_mount
 from deskgate.config.problems import ConfigError, Key
 from deskgate.mdp import is_loopback
 from deskgate.text import suggestion
 
-_NAME = re.compile(r"[^\s/\\:~.](?:[^/\\:]*[^\s/\\:])?")
 _SECRET_NAME = re.compile("token|key|secret|auth|password", re.IGNORECASE)
 _NARROWINGS = {
     "path": ("files.read", "files.write"),
@@ -32,24 +34,26 @@ def resolve(config: Config) -> Config:
     _refuse_twins("folders", "path", {name: each.path for name, each in folders.items()})
     # Two connections with one client id would take turns evicting each other.
     _refuse_twins("servers", "url", {name: each.url for name, each in servers.items()})
-    config = replace(config, folders=folders, servers=servers)
+    mounts = {name: checked_mount(each, ("mounts", name)) for name, each in config.mounts.items()}
+    hub = checked_hub(config.hub)
+    config = replace(config, folders=folders, servers=servers, mounts=mounts, hub=hub)
     rules = tuple(_rule(each, config, ("rules", at)) for at, each in enumerate(config.rules))
     return replace(config, rules=rules)
 
 
 def _folder(folder: Folder, key: Key) -> Folder:
-    _check_name(key)
+    check_name(key)
     for pattern in folder.hide:
         try:
             pathspec.GitIgnoreSpec.from_lines([pattern])
         except (ValueError, re.error):
             message = f"{pattern!r} is not a gitignore pattern. Separate folders with /."
             raise ConfigError(message, (*key, "hide")) from None
-    return replace(folder, path=_absolute(folder.path, (*key, "path")))
+    return replace(folder, path=absolute(folder.path, (*key, "path")))
 
 
 def _server(server: Server, key: Key) -> Server:
-    _check_name(key)
+    check_name(key)
     at_url = (*key, "url")
     try:
         url = urlsplit(server.url)
@@ -75,7 +79,7 @@ def _server(server: Server, key: Key) -> Server:
         message = "this is the name given to `deskgate token set`, never the secret itself."
         raise ConfigError(message, (*key, "token"))
     if server.ca_file:
-        return replace(server, ca_file=_absolute(server.ca_file, (*key, "ca_file")))
+        return replace(server, ca_file=absolute(server.ca_file, (*key, "ca_file")))
     return server
 
 
@@ -94,7 +98,7 @@ def _rule(rule: Rule, config: Config, key: Key) -> Rule:
         name, _, inside = rule.path.replace(os.sep, "/").partition("/")
         folder = config.folders.get(name)
         path = os.path.join(folder.path, inside) if folder else rule.path
-        rule = replace(rule, path=_absolute(path, (*key, "path")))
+        rule = replace(rule, path=absolute(path, (*key, "path")))
     return _deny_rule(rule, config, key) if rule.decision == "deny" else rule
 
 
@@ -125,22 +129,6 @@ def _deny_rule(rule: Rule, config: Config, key: Key) -> Rule:
             (*key, "path"),
         )
     return replace(rule, resolved_path=os.path.realpath(rule.path))
-
-
-def _absolute(path: str, key: Key) -> str:
-    # In double quotes "C:\temp" is valid TOML, and holds a tab.
-    if any(character < " " for character in path):
-        raise ConfigError("it holds a control character. Put the path in single quotes.", key)
-    path = os.path.expanduser(path)
-    if not os.path.isabs(path):
-        raise ConfigError(f'"{path}" is not an absolute path. Start it at the root or with ~.', key)
-    return os.path.normpath(path)
-
-
-def _check_name(key: Key) -> None:
-    name = str(key[-1])
-    if not (_NAME.fullmatch(name) and name.isprintable()):
-        raise ConfigError("choose a name without / \\ or : that does not start with . or ~", key)
 
 
 def _refuse_twins(table: str, field: str, values: dict[str, str]) -> None:

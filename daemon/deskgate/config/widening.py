@@ -38,7 +38,8 @@ def widening_notice(old: Config, new: Config) -> str:
 
 
 def widenings(old: Config, new: Config) -> list[str]:
-    return [*_folders(old, new), *_levels(old, new), *_rules(old, new), *_servers(old, new)]
+    kinds = (_folders, _levels, _rules, _servers, _mounts, _hub, _plugins)
+    return [each for kind in kinds for each in kind(old, new)]
 
 
 def _folders(old: Config, new: Config) -> Iterator[str]:
@@ -109,3 +110,26 @@ def _servers(old: Config, new: Config) -> Iterator[str]:
             server.ca_file and server.ca_file != before.ca_file
         ):
             yield f"servers.{name} trusts more listeners"
+
+
+def _mounts(old: Config, new: Config) -> Iterator[str]:
+    for name, mount in new.mounts.items():
+        before = old.mounts.get(name)
+        if before and replace(before, call=mount.call, direct=mount.direct) == mount:
+            yield from _level(f"mounts.{name}.call", before.call, mount.call)
+        elif mount.call != "deny":
+            yield f"mounts.{name} {'runs a new command' if mount.command else 'has a new address'}"
+
+
+def _hub(old: Config, new: Config) -> Iterator[str]:
+    if new.hub.listen not in (None, old.hub.listen):
+        yield f"the hub listens on {new.hub.listen}"
+    for origin in new.hub.origins:
+        if origin not in old.hub.origins:
+            yield f"pages from {origin} can reach the hub"
+
+
+def _plugins(old: Config, new: Config) -> Iterator[str]:
+    for name in new.plugins.enabled:
+        if name not in old.plugins.enabled:
+            yield f"the plugin {name} is enabled"
