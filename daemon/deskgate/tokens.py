@@ -39,6 +39,30 @@ class MissingToken(TokenError):
         super().__init__(f'The keyring has no token "{name}". Run `deskgate token set {name}`.')
 
 
+class UnknownToken(TokenError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f'There is no token "{name}". See `deskgate token list`.')
+
+
+class NameIsTaken(TokenError):
+    def __init__(self, name: str, holder: str) -> None:
+        super().__init__(
+            f'"{name}" is already {holder}. '
+            f"Choose another name, or first run `deskgate token remove {name}`."
+        )
+
+
+def check_name(name: str) -> None:
+    if not TOKEN_NAME.fullmatch(name):
+        raise TokenError("A token's name is up to 32 letters, digits, dots, - and _.")
+
+
+def lock_on_names(locations: Locations) -> FileLock:
+    """Held to add or remove a name, which the keyring's secrets and the hub's tokens share."""
+    locations.create()
+    return FileLock(locations.run / "tokens.lock", mode=0o600)
+
+
 class _Index(msgspec.Struct):
     """Keyrings cannot list their entries."""
 
@@ -82,8 +106,9 @@ class Tokens:
         return token
 
     async def set(self, name: str, token: str) -> None:
-        if not TOKEN_NAME.fullmatch(name):
-            raise TokenError("A token's name is up to 32 letters, digits, dots, - and _.")
+        from deskgate.hub.access import HubTokens  # which builds on this module
+
+        check_name(name)
         if not token:
             raise TokenError("The token is empty. Nothing was stored.")
         if not token.isprintable():
@@ -91,6 +116,8 @@ class Tokens:
 
         def store(keyring: "KeyringBackend") -> None:
             with self._editing_index() as names:
+                if any(each.name == name for each in HubTokens(self._locations).list()):
+                    raise NameIsTaken(name, "a token of the hub")
                 keyring.set_password(self._service, name, token)
                 names.append(name)
 
@@ -102,7 +129,7 @@ class Tokens:
                 if keyring.get_password(self._service, name) is not None:
                     keyring.delete_password(self._service, name)
                 elif name not in names:
-                    raise TokenError(f'There is no token "{name}". See `deskgate token list`.')
+                    raise UnknownToken(name)
                 with suppress(ValueError):
                     names.remove(name)
 
@@ -113,7 +140,7 @@ class Tokens:
         self._reads.pop(name, None)
 
     async def names(self) -> list[str]:
-        return await in_worker(self._read_index)
+        return await in_worker(self.read_names)
 
     def _start(self, use: Callable[["KeyringBackend"], T], may_unlock: bool = True) -> Future[T]:
         """On a daemon thread, since a keyring can block for ever and the app must still quit."""
@@ -152,13 +179,12 @@ class Tokens:
 
     @contextmanager
     def _editing_index(self) -> Iterator[list[str]]:
-        self._locations.create()
-        with FileLock(self._locations.run / "tokens.lock", mode=0o600):
-            names = self._read_index()
+        with lock_on_names(self._locations):
+            names = self.read_names()
             yield names
             storage.save(self._index_file, msgspec.json.encode(_Index(1, sorted(set(names)))))
 
-    def _read_index(self) -> list[str]:
+    def read_names(self) -> list[str]:
         try:
             index = msgspec.json.decode(self._index_file.read_bytes(), type=_Index)
         except FileNotFoundError:
