@@ -24,6 +24,7 @@ class App(NamedTuple):
     started_by_relay: bool
     raise_window: Callable[[], None]
     quit: Callable[[], None]
+    retry_mount: Callable[[str], None] | None = None  # None: it has no mounts
 
 
 class _Request(msgspec.Struct, tag_field="op", tag=str.lower):
@@ -56,6 +57,12 @@ class Token(_Request):
     name: str
 
 
+class Login(_Request):
+    """The person signed in to the mount of this name, or out of it."""
+
+    name: str
+
+
 class Stop(_Request):
     pass
 
@@ -76,7 +83,7 @@ class Show(_Request):
     pass
 
 
-Request = Mcp | Call | Log | Pause | Token | Stop | Status | Catalog | Reload | Show
+Request = Mcp | Call | Log | Pause | Token | Login | Stop | Status | Catalog | Reload | Show
 
 
 class Control:
@@ -128,6 +135,8 @@ class Control:
                 await service.reload()
             case Token(name):
                 service.token_changed(name)
+            case Login(name) if self._app.retry_mount:
+                self._app.retry_mount(name)
             case Show():
                 self._app.raise_window()
             case Stop():
