@@ -14,6 +14,7 @@ from deskgate.locations import Locations
 from deskgate.service import Service
 from deskgate.system.memory import reuse_large_blocks
 from deskgate_capabilities.builtin import builtin_capabilities
+from deskgate_capabilities.plugins import Plugins
 from deskgate_capabilities.toolkit import Toolkit
 
 T = TypeVar("T")
@@ -77,6 +78,7 @@ class Runner:
     async def _start(self, frontend: Frontend) -> Service:
         capabilities = builtin_capabilities(self.locations, frontend.toolkit)
         self._service = Service(self.locations, capabilities, frontend.approver)
+        self._service.extend(Plugins(self._service))
         app = App(frontend.mode, self.started_by_relay, frontend.raise_window, frontend.quit)
         self._door = LocalDoor(self._service, app)
         await self._service.start()
