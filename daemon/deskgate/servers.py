@@ -18,6 +18,16 @@ log = logging.getLogger(__name__)
 KEYRING_RETRY_SECONDS: float = 2
 
 
+def own_info(client_id: str) -> ClientInfo:
+    return ClientInfo(
+        id=client_id,
+        name="Deskgate",
+        description="A person's computer, behind their approval. Read /skill.md first.",
+        version=__version__,
+        platform=sys.platform,
+    )
+
+
 class Servers:
     def __init__(
         self, catalog: Catalog, tokens: Tokens, id_suffix: str, on_change: Callable[[], None]
@@ -90,13 +100,7 @@ class _Link:
         server = self.server
         client = MdpClient(
             server.url,
-            ClientInfo(
-                id=self.client_id,
-                name="Deskgate",
-                description="A person's computer, behind their approval. Read /skill.md first.",
-                version=__version__,
-                platform=sys.platform,
-            ),
+            own_info(self.client_id),
             auth=await self._auth(tokens),
             ca_file=server.ca_file,
             allow_plaintext=server.allow_plaintext,

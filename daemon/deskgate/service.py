@@ -4,12 +4,13 @@ import asyncio
 import logging
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from deskgate.answering import take_answer
-from deskgate.catalog import Catalog
+from deskgate.catalog import Catalog, Invocation
 from deskgate.config import load
 from deskgate.config.edit import ConfigEditor
 from deskgate.config.model import CLOSED, Config, Rule
@@ -17,10 +18,11 @@ from deskgate.config.problems import ConfigError
 from deskgate.config.watch import ConfigWatcher
 from deskgate.config.widening import LEVELLED, level_of, widening_notice
 from deskgate.extension import Extension
-from deskgate.gate.approvals import Answer, Approver
+from deskgate.gate.approvals import Answer, Approver, Settlement
 from deskgate.gate.endpoint import Capability, Endpoint
 from deskgate.gate.gate import Gate
 from deskgate.gate.offer import offer
+from deskgate.gate.policy import Verdict
 from deskgate.history.database import history_file
 from deskgate.history.log import CallLog
 from deskgate.history.record import CallRecord
@@ -71,7 +73,7 @@ class Service:
         self._reloading = asyncio.Lock()
         self._config_error: str | None = None
         self._revision = 0
-        self._hosts: tuple[str, ...] = ()
+        self._hosts: dict[str, Sequence[str]] = {}  # by door
         self._published: Status | None = None
 
     async def start(self) -> None:
@@ -108,7 +110,12 @@ class Service:
         self._extensions.append(extension)
 
     def extension(self, kind: type[E]) -> E:
-        return next(each for each in self._extensions if isinstance(each, kind))
+        if (found := self.find_extension(kind)) is None:
+            raise LookupError(f"The service has no {kind.__name__}.")
+        return found
+
+    def find_extension(self, kind: type[E]) -> E | None:
+        return next((each for each in self._extensions if isinstance(each, kind)), None)
 
     @property
     def config(self) -> Config:
@@ -130,7 +137,7 @@ class Service:
             pending=pending,
             problems=tuple(problems),
             servers=servers,
-            hosts=self._hosts,
+            hosts=tuple(dict.fromkeys(each for door in self._hosts.values() for each in door)),
             folders=tuple(
                 FolderStatus(name, folder.path, folder.read, folder.write, folder.hide)
                 for name, folder in self.config.folders.items()
@@ -209,9 +216,21 @@ class Service:
             extension.token_changed(name)
         self._publish_status()
 
-    def note_hosts(self, callers: Sequence[str]) -> None:
-        self._hosts = tuple(dict.fromkeys(callers))
+    def note_hosts(self, callers: Sequence[str], door: str = "local") -> None:
+        self._hosts[door] = callers
         self._publish_status()
+
+    def dismiss(self, caller: str) -> None:
+        """Close its prompts and end its grants, which must not pass to the next of that name."""
+        for prompt in self._gate.approvals.prompts:
+            if prompt.question.caller == caller:
+                self._gate.approvals.settle(prompt.id, Settlement(Verdict("deny", "revoked")))
+        for rule in [each for each in self._gate.settings.grants() if each.caller == caller]:
+            self._gate.settings.revoke(rule)
+
+    async def call_private(self, endpoint: Endpoint[Any], invocation: Invocation) -> Any:
+        """Through the log and the gate, to an endpoint of a door's own that has no path."""
+        return await self.catalog.invoke(invocation, partial(self._gate.enter, endpoint))
 
     async def _load(self, is_own_edit: bool) -> None:
         try:
@@ -241,12 +260,15 @@ class Service:
     def _offer(self) -> None:
         added = [each for extension in self._extensions for each in extension.capabilities()]
         capabilities = [*self.capabilities, *added]
-        before = self.catalog.describe(), [each.direct for each in self.endpoints]
+        before = self._on_offer()
         self.endpoints = [each for capability in capabilities for each in capability.endpoints]
         offer(self.catalog, self._gate, capabilities)
-        if (self.catalog.describe(), [each.direct for each in self.endpoints]) != before:
+        if self._on_offer() != before:
             self._servers.sync_catalog()
             self.catalog_listeners.tell(None)
+
+    def _on_offer(self) -> object:
+        return self.catalog.describe(), [(each.direct, each.destructive) for each in self.endpoints]
 
     def _publish_status(self) -> None:
         if (status := self.status()) != self._published:

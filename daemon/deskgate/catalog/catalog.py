@@ -97,10 +97,13 @@ class Catalog:
     def describe(self, *, unlisted_too: bool = False) -> list[Descriptor]:
         return [each.descriptor for each in self._entries.values() if each.listed or unlisted_too]
 
-    async def invoke(self, invocation: Invocation) -> Any:
-        """The call's result. Calls that cannot be served pass the chain too, to be logged."""
+    async def invoke(self, invocation: Invocation, handler: Handler | None = None) -> Any:
+        """The call's result. Calls that cannot be served pass the chain too, to be logged.
+
+        A door passes `handler` for something of its own, to which no path may lead.
+        """
         caller = invocation.caller
-        handler = self._route(invocation)
+        handler = handler or self._route(invocation)
         if (
             self._in_flight[caller] >= limits.CALLS_PER_CALLER
             or self._in_flight.total() >= limits.CALLS_IN_ALL
