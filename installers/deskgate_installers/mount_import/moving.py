@@ -1,0 +1,85 @@
+"""Takes the secrets out of a mount, and leaves ${keyring:NAME} in their place."""
+
+import itertools
+import re
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from deskgate.config.model import Mount
+from deskgate_installers.mount_import.reading import Unusable
+from deskgate_installers.mount_import.spotting import VARIABLE, literal_spans, secret_spans
+
+KEYRING = re.compile(r"\$\{keyring:([^{}]*)\}")
+
+_LONGEST_STEM = 28  # of a token name's 32 characters, with room for a number
+
+
+class TokenNames:
+    """Makes up names that say whose secret it is, and never one that is in use."""
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = {name.lower() for name in taken}  # Windows ignores the case
+
+    def take(self, mount: str, purpose: str) -> str:
+        owner, purpose = _slug(mount)[:14] or "mount", _slug(purpose)
+        stem = f"{owner}.{purpose.removeprefix(owner + '-')}"[:_LONGEST_STEM].rstrip(".-")
+        candidates = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+        self._taken.add(name := next(each for each in candidates if each not in self._taken))
+        return name
+
+
+def without_secrets(name: str, mount: Mount, names: TokenNames) -> tuple[Mount, dict[str, str]]:
+    """The mount to write, and the secrets by their new names. Raises `Unusable`."""
+    _check_command_line(mount)
+    tokens: dict[str, str] = {}  # by secret, so that one which is used twice is stored once
+
+    def moved(text: str, key: str, whole: bool = True) -> str:
+        text = _with_secret_defaults(text, key)
+        spans = secret_spans(text, key)
+        # A value that has one secret may have another that does not look it.
+        for start, end in reversed(literal_spans(text) if spans and whole else spans):
+            secret = text[start:end]
+            if not secret.isprintable():
+                raise Unusable(
+                    f"The secret in {key} has a line break, which the keyring does not take. "
+                    "Give the server a file, or set it in your profile and write ${VARIABLE}."
+                )
+            if secret not in tokens:
+                tokens[secret] = names.take(name, key)
+            text = f"{text[:start]}${{keyring:{tokens[secret]}}}{text[end:]}"
+        return text
+
+    mount = replace(
+        mount,
+        env={key: moved(value, key) for key, value in mount.env.items()},
+        url=mount.url and moved(mount.url, "url", whole=False),
+        headers={key: moved(value, key) for key, value in mount.headers.items()},
+    )
+    return mount, {token: secret for secret, token in tokens.items()}
+
+
+def _check_command_line(mount: Mount) -> None:
+    words = ["", "", mount.command or "", *mount.args]
+    for at in range(2, len(words)):
+        before, word = words[at - 1], words[at]
+        is_option = before.startswith("-") and "=" not in before
+        is_header = words[at - 2] in ("--headers", "-H") and ":" not in before  # -H NAME VALUE
+        name = before if (is_option or is_header) and not word.startswith("-") else ""
+        if secret_spans(_with_secret_defaults(word, name), name):
+            place = f"Argument {at - 2}" if at > 2 else "The command"
+            raise Unusable(
+                f"{place} looks like a secret, which other programs could read there. Give it to "
+                "the server in its env instead. If it is no secret, write the mount in config.toml."
+            )
+
+
+def _with_secret_defaults(text: str, name: str) -> str:
+    """`${KEY:-secret}` becomes the secret, since a default cannot stay in the config either."""
+    filled = VARIABLE.sub(lambda found: found[1] or found[0], text)
+    found_in = [{each[a:b] for a, b in secret_spans(each, name)} for each in (text, filled)]
+    return text if found_in[0] == found_in[1] else filled
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[\W_]+", "-", text.lower()).strip("-")
