@@ -26,6 +26,16 @@ The catalog lists only what their settings leave open, and changes when they do.
 
 Pass arguments by name, in the query or the body. As an MCP tool, `/files/read` is `files_read`.
 
+## Other servers and clients
+
+The person may have mounted MCP servers here: each tool is `POST /mcp/SERVER/TOOL`. Plugins add
+paths too, and browsers, editors and other machines may be connected as clients of their own. Few of
+these are in your tool list, so look before you conclude that something cannot be done.
+
+1. `listPaths` with `search` set to `/mcp/`, or to words such as `create issue`, gives each match
+   with its `clientId`, method and schema. `listClients` shows who is connected.
+2. `callPath` calls one, with its arguments in `body`. `callPaths` calls it on several clients.
+
 ## When a call has to wait
 
 People take longer than callers wait, so you may get the error `approval_pending` or `running`, with

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import math
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeVar
@@ -48,6 +49,7 @@ class Service:
         self, locations: Locations, capabilities: Sequence[Capability], approver: Approver | None
     ) -> None:
         self.locations = locations
+        self.started_at = time.time()
         self.catalog = Catalog()
         self.status_listeners: Listeners[Status] = Listeners()
         self.catalog_listeners: Listeners[None] = Listeners()

@@ -1,26 +1,57 @@
 """The catalog and its results, in MCP's terms."""
 
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import mcp_types as types
 import msgspec
+from pydantic import TypeAdapter, ValidationError
 
 from deskgate import limits
 from deskgate.catalog import Descriptor
 from deskgate.errors import CallError
+from deskgate.gate.effects import fingerprint_of
 
 SKILL_SCHEME = "deskgate://"
+LONGEST_NAME = 50
+
+_DIGEST_LENGTH = 10
+_ROOM_BYTES = limits.MESSAGE_BYTES - 64 * 1024
+_BLOCK: TypeAdapter[types.ContentBlock] = TypeAdapter(types.ContentBlock)
 
 
 def name_of(descriptor: Descriptor) -> str:
     """`/files/read-many` is `files_read_many`, and `/files/review/prompt.md` `files_review`."""
-    path = descriptor.path.removesuffix("/prompt.md")
-    return path[1:].replace("/", "_").replace("-", "_")
+    path = descriptor.path
+    if descriptor.type == "prompt":
+        path = path.rpartition("/")[0] or "/prompt"
+    name = re.sub(r"\W", "_", path[1:])
+    return f"_{name}" if name[0].isdigit() else name
 
 
-def tool(descriptor: Descriptor, destructive: bool) -> types.Tool:
+def named(descriptors: Sequence[Descriptor], taken: Collection[str] = ()) -> dict[str, Descriptor]:
+    """A name that is too long, or that two would share, ends in a digest of its address.
+
+    Order plays no part, so the same catalog always gives the same names.
+    """
+    plain = [name_of(each) for each in descriptors]
+    marked = [
+        f"{name[: LONGEST_NAME - _DIGEST_LENGTH - 1]}_"
+        + fingerprint_of([each.method, each.path])[:_DIGEST_LENGTH]
+        for name, each in zip(plain, descriptors, strict=True)
+    ]
+    claims = Counter([*plain, *marked, *taken])
+    return {
+        name if claims[name] == 1 and len(name) <= LONGEST_NAME else other: each
+        for name, other, each in zip(plain, marked, descriptors, strict=True)
+    }
+
+
+def tool(name: str, descriptor: Descriptor, destructive: bool) -> types.Tool:
     return types.Tool(
-        name=name_of(descriptor),
+        name=name,
         description=descriptor.description,
         input_schema=descriptor.input_schema or {"type": "object"},
         annotations=types.ToolAnnotations(read_only_hint=True)
@@ -29,41 +60,84 @@ def tool(descriptor: Descriptor, destructive: bool) -> types.Tool:
     )
 
 
-def resource(descriptor: Descriptor) -> types.Resource:
+def resource(uri: str, descriptor: Descriptor) -> types.Resource:
     return types.Resource(
-        uri=SKILL_SCHEME + descriptor.path,
+        uri=uri,
         name=descriptor.path[1:],
         description=descriptor.description,
         mime_type=descriptor.content_type,
     )
 
 
-def prompt(descriptor: Descriptor) -> types.Prompt:
-    return types.Prompt(name=name_of(descriptor), description=descriptor.description)
+def prompt(name: str, descriptor: Descriptor) -> types.Prompt:
+    schema = descriptor.input_schema or {}
+    arguments = [
+        types.PromptArgument(
+            name=argument,
+            description=about.get("description"),
+            required=argument in schema.get("required", ()),
+        )
+        for argument, about in schema.get("properties", {}).items()
+    ]
+    return types.Prompt(name=name, description=descriptor.description, arguments=arguments or None)
+
+
+def prompt_result(result: dict[str, Any]) -> types.GetPromptResult:
+    messages = [
+        types.PromptMessage(role=each["role"], content=_block(each["content"]))
+        for each in result["messages"]
+    ]
+    return types.GetPromptResult(description=result.get("description"), messages=messages)
 
 
 def tool_result(result: dict[str, Any]) -> types.CallToolResult:
     """Content blocks only: some hosts show the model nothing else."""
-    fields = {name: value for name, value in result.items() if name not in ("text", "image")}
-    blocks: list[types.ContentBlock] = [_json_block(fields)]
-    if "text" in result:
-        _check_fits(result["text"])
-        blocks.append(types.TextContent(text=result["text"]))
-    if image := result.get("image"):
-        blocks.append(types.ImageContent(data=image["base64"], mime_type=image["mime_type"]))
-    return types.CallToolResult(content=blocks)
+    fields, blocks = split_media(result)
+    if isinstance(fields.get("text"), str):
+        blocks.insert(0, _text_block(fields.pop("text")))
+    return json_result(fields, blocks)
+
+
+def split_media(result: dict[str, Any]) -> tuple[dict[str, Any], list[types.ContentBlock]]:
+    """A result's other fields, and its `image` and `content` as blocks."""
+    fields = dict(result)
+    blocks: list[types.ContentBlock] = []
+    match result.get("image"):
+        case {"base64": str(data), "mime_type": str(mime_type)}:
+            del fields["image"]
+            blocks.append(types.ImageContent(data=data, mime_type=mime_type))
+    match result.get("content"):
+        case [{"type": str()}, *_]:
+            blocks += map(_block, fields.pop("content"))
+    return fields, blocks
+
+
+def json_result(
+    value: Any, blocks: list[types.ContentBlock] | None = None, *, is_error: bool = False
+) -> types.CallToolResult:
+    return types.CallToolResult(content=[_json_block(value), *(blocks or ())], is_error=is_error)
 
 
 def tool_error(error: CallError) -> types.CallToolResult:
-    return types.CallToolResult(content=[_json_block(error.to_json())], is_error=True)
+    return json_result(error.to_json(), is_error=True)
+
+
+def _block(content: object) -> types.ContentBlock:
+    """One that MCP does not know would fail the whole result, so it goes as JSON text."""
+    if isinstance(content, str):
+        return _text_block(content)
+    try:
+        return _BLOCK.validate_python(content)
+    except ValidationError:
+        return _json_block(content)
 
 
 def _json_block(value: Any) -> types.TextContent:
-    return types.TextContent(text=msgspec.json.encode(value).decode())
+    return _text_block(msgspec.json.encode(value).decode())
 
 
-def _check_fits(text: str) -> None:
+def _text_block(text: str) -> types.TextContent:
     # Escaping can make a character six bytes long.
-    room = limits.MESSAGE_BYTES - 64 * 1024
-    if len(text) * 6 > room and len(msgspec.json.encode(text)) > room:
+    if len(text) * 6 > _ROOM_BYTES and len(msgspec.json.encode(text)) > _ROOM_BYTES:
         raise CallError("too_large", "The result is over 16 MB as JSON. Pass a smaller max_bytes.")
+    return types.TextContent(text=text)
