@@ -89,7 +89,9 @@ async def test_a_damaged_history_is_set_aside(home, file, intact_bytes):
     file.write_bytes(damaged)
     async with running(home, Ledger().capabilities, ALLOW) as gate:
         await gate.call("POST", "/ledger/append", text="x")
-    assert len(read_latest(file, 9)) == 1
+    notice, call = read_latest(file, 9)
+    assert "damaged" in notice.message
+    assert call.summary == "append"
     assert [each.read_bytes() for each in file.parent.glob("*.damaged-*")] == [damaged]
 
 

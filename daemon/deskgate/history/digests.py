@@ -51,7 +51,7 @@ def seal_full_blocks(connection: sqlite3.Connection) -> None:
         block = (sealed_to + 1 if sealed_to else first, last)
         connection.executemany(
             "INSERT INTO digests VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [(*block, *facets, " ".join(set(text.split()))) for *facets, text in groups],
+            [(*block, *facets, " ".join(set(str(text).split()))) for *facets, text in groups],
         )
 
 

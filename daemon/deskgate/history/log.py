@@ -26,6 +26,7 @@ class CallLog:
         # They get the live record at each change: copy it to keep it or pass it to a thread.
         self.listeners: Listeners[CallRecord] = Listeners()
         self.notices: Listeners[str] = Listeners()
+        store.notices.add(self.add_notice)
 
     async def __call__(self, invocation: Invocation, call_next: Next) -> Any:
         record = CallRecord(

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from deskgate.history import digests
+from deskgate.history import database, digests
 from deskgate.history.database import FIELDS, HistoryError, check_version, record_from
 from deskgate.history.digests import LAST_ID, Span
 from deskgate.history.filters import Filter
@@ -108,15 +108,14 @@ async def read(path: Path, question: Callable[[Reader], T]) -> T:
     readers: list[Reader] = []
 
     def answer() -> T:
-        address = f"{path.absolute().as_uri()}?mode=rw"
         try:
-            with closing(sqlite3.connect(address, uri=True)) as connection:
+            with closing(database.connect_to_read(path)) as connection:
                 readers.append(Reader(connection))
                 connection.execute("BEGIN")  # the digests and the calls, as of one moment
                 check_version(connection)
                 return question(readers[0])
-        except sqlite3.Error as error:
-            raise HistoryError(f"The history cannot be read: {error}.") from None
+        except database.FAILURES as error:
+            raise database.unreadable(path, error) from None
 
     try:
         return await in_worker(answer)

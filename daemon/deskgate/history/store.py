@@ -3,15 +3,15 @@
 import asyncio
 import copy
 import logging
-import sqlite3
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from deskgate.history import database
-from deskgate.history.database import Database, HistoryError
+from deskgate.history.database import Database
 from deskgate.history.record import CallRecord
+from deskgate.listeners import Listeners
 from deskgate.workers import in_worker
 
 log = logging.getLogger(__name__)
@@ -26,12 +26,14 @@ LONGEST_BACKLOG = 50_000
 class HistoryStore:
     def __init__(self, path: Path, on_problem_change: Callable[[], None]) -> None:
         self.problem: str | None = None
+        self.notices: Listeners[str] = Listeners()
         self._path = path
         self._on_problem_change = on_problem_change
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="deskgate-history")
         self._database: Database | None = None
         self._backlog: dict[int, CallRecord] = {}
         self._writing = asyncio.Lock()
+        self._next_flush: asyncio.Task[bool] | None = None  # until it takes its batch
         self._has_backlog = asyncio.Event()
         self._has_written = False
         self._last_id = 0
@@ -45,8 +47,7 @@ class HistoryStore:
     async def stop(self) -> None:
         await self.flush()
         self._task.cancel()
-        if self._database:
-            await asyncio.wrap_future(self._thread.submit(self._database.close))
+        await asyncio.wrap_future(self._thread.submit(self._close))
         self._thread.shutdown(wait=False)
 
     def next_id(self) -> int:
@@ -61,8 +62,9 @@ class HistoryStore:
 
     async def flush(self) -> bool:
         """Commit everything put so far, and say whether that worked."""
-        # Shielded: other calls' records are in the batch too.
-        return await asyncio.shield(self._flush())
+        # Shared, or each caller in turn would wait out a locked file. So it is shielded too.
+        self._next_flush = self._next_flush or asyncio.create_task(self._flush())
+        return await asyncio.shield(self._next_flush)
 
     async def latest(self, count: int) -> list[CallRecord]:
         await self.flush()
@@ -80,14 +82,14 @@ class HistoryStore:
 
     async def _flush(self) -> bool:
         async with self._writing:
-            batch, self._backlog = self._backlog, {}
+            batch, self._backlog, self._next_flush = self._backlog, {}, None
             self._has_backlog.clear()
             # Copies, since the gate goes on changing a record while the thread reads it.
             records = [copy.copy(record) for record in batch.values()]
-            problem = None
+            problem = notice = None
             try:
-                await asyncio.wrap_future(self._thread.submit(self._write, records))
-            except (sqlite3.Error, OSError, HistoryError) as error:
+                notice = await asyncio.wrap_future(self._thread.submit(self._write, records))
+            except Exception as error:  # whatever it is, the next batch must be tried
                 problem = f"{self._path.name} cannot be written ({error}), so changes are refused."
                 self._backlog, later = batch, self._backlog
                 for record in later.values():
@@ -97,20 +99,31 @@ class HistoryStore:
                 log.warning("%s", problem or "The history is being written again.")
                 self.problem = problem
                 self._on_problem_change()
+            if notice:
+                log.error("%s", notice)
+                self.notices.tell(notice)
             return problem is None
 
-    def _write(self, records: list[CallRecord]) -> None:
+    def _write(self, records: list[CallRecord]) -> str | None:
+        """Returns a notice for the person, if there is one."""
+        if self._database and self._database.was_touched():
+            self._close()
         try:
             self._open_and_write(records)
-        except sqlite3.Error as error:
-            if self._database:
-                self._database.close()
-                self._database = None
+        except database.FAILURES as error:
+            self._close()
             if not database.is_damage(error):
                 raise
             # Without a history no change may be made, so start a new one and keep the old.
-            database.set_aside(self._path)
+            notice = database.set_aside(self._path)
             self._open_and_write(records)
+            return notice
+        return None
+
+    def _close(self) -> None:
+        opened, self._database = self._database, None
+        if opened:
+            opened.close()
 
     def _open_and_write(self, records: list[CallRecord]) -> None:
         if self._database is None:
