@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from deskgate import limits
 from deskgate.errors import CallError
+from deskgate.gate.clock import Setbacks
 from deskgate.gate.effects import Effect
 from deskgate.gate.endpoint import Preview
 from deskgate.gate.policy import Verdict
@@ -67,6 +68,7 @@ class Approvals:
         self._open: dict[int, tuple[Prompt, asyncio.Future[Settlement]]] = {}
         self._held_since: float | None = None
         self._expiry: asyncio.TimerHandle | None = None
+        self._setbacks = Setbacks()
 
     @property
     def prompts(self) -> tuple[Prompt, ...]:
@@ -90,6 +92,7 @@ class Approvals:
     def open(self, question: Question, seconds: float) -> tuple[int, asyncio.Future[Settlement]]:
         """Show a prompt until it is settled or closed. If it expires, that is a TimeoutError."""
         self.check_can_ask(question.caller)
+        self._follow_clock()
         prompt = Prompt(next(self._ids), question, self._now() + seconds)
         settlement = asyncio.get_running_loop().create_future()
         self._open[prompt.id] = prompt, settlement
@@ -124,10 +127,20 @@ class Approvals:
         """While prompts are held back their time does not run."""
         if held == (self._held_since is not None):
             return
+        self._follow_clock()
         lost = time.time() - self._now()
         self._held_since = time.time() if held else None
+        self._put_off(lost)
+
+    def _follow_clock(self) -> None:
+        if setback := self._setbacks.since_last_look():
+            if self._held_since:
+                self._held_since -= setback
+            self._put_off(-setback)
+
+    def _put_off(self, seconds: float) -> None:
         for prompt, future in list(self._open.values()):
-            self._open[prompt.id] = replace(prompt, expires_at=prompt.expires_at + lost), future
+            self._open[prompt.id] = replace(prompt, expires_at=prompt.expires_at + seconds), future
         if self._open:
             self._show()
 
@@ -135,6 +148,7 @@ class Approvals:
         return self._held_since or time.time()
 
     def expire_overdue(self) -> None:
+        self._follow_clock()
         for prompt, future in list(self._open.values()):
             if prompt.expires_at <= self._now():
                 if not future.done():

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from deskgate.catalog import Progress
 from deskgate.config.model import CLOSED, Config, Rule
 from deskgate.errors import CallError
+from deskgate.gate.clock import Setbacks
 from deskgate.gate.effects import Effect
 from deskgate.gate.endpoint import Context, unheard
 from deskgate.gate.policy import Verdict
@@ -27,6 +28,7 @@ class Settings:
         self.paused = False
         self.on_rule_used: Callable[[Rule, float], None] = lambda _rule, _when: None
         self._grants: dict[Rule, Grant] = {}
+        self._setbacks = Setbacks()
 
     def change_config(self, config: Config) -> set[str]:
         """Returns the callers that are gone, or now stand for another server."""
@@ -45,7 +47,7 @@ class Settings:
         return gone
 
     def grant(self, rules: Iterable[Rule], seconds: float = math.inf) -> None:
-        # By the wall clock, which unlike the monotonic one goes on while the machine sleeps.
+        self._follow_clock()
         for rule in rules:
             grant = self._grants.setdefault(rule, Grant(0))
             grant.until = max(time.time() + seconds, grant.until)
@@ -55,9 +57,15 @@ class Settings:
 
     def grants(self) -> dict[Rule, Grant]:
         if self._grants:
+            self._follow_clock()
             now = time.time()
             self._grants = {rule: each for rule, each in self._grants.items() if each.until > now}
         return self._grants
+
+    def _follow_clock(self) -> None:
+        if setback := self._setbacks.since_last_look():
+            for grant in self._grants.values():
+                grant.until -= setback
 
     def context(
         self, caller: str, call_id: int = 0, report: Callable[[Progress], None] = unheard
