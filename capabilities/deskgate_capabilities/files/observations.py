@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 
 from deskgate_capabilities.files.links import Route, follow, link_target
+from deskgate_capabilities.files.stalls import unless_stalled
 
 _COARSEST_CLOCK_SECONDS = 2
 
@@ -66,7 +67,7 @@ class Observations:
 
 def _status(path: str) -> os.stat_result | None:
     try:
-        return os.lstat(path)
+        return unless_stalled(path, os.lstat)
     except OSError:
         return None
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from deskgate.folders import PATIENCE_SECONDS
 from deskgate_capabilities.files.links import Route, follow
+from deskgate_capabilities.files.stalls import SPIN_UP_SECONDS
 
 # How long a call waits for a folder that it may not even concern.
 _GLANCE_SECONDS = 0.1
@@ -50,7 +51,7 @@ class Root:
         return _last_routes.get(self.configured, Route(self.configured))
 
     def is_online(self) -> bool:
-        return self._answer(3 * PATIENCE_SECONDS)  # time for a sleeping disk to spin up
+        return self._answer(SPIN_UP_SECONDS)
 
     def _answer(self, seconds: float) -> bool:
         if isinstance(self._look, bool):

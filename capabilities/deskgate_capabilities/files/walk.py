@@ -8,6 +8,7 @@ from deskgate.gate.endpoint import Result
 from deskgate_capabilities.files.guard import Place
 from deskgate_capabilities.files.names import shown
 from deskgate_capabilities.files.opening import Directory
+from deskgate_capabilities.files.stalls import Stalled, unless_stalled
 from deskgate_capabilities.files.system import Kind
 
 DEEPEST = 100  # each level holds a descriptor open
@@ -44,6 +45,11 @@ class Visit:
     depth: int  # 1 for the start
     entries: dict[str, Kind]  # remove a directory from these to stay out of it
 
+    def status(self, name: str) -> os.stat_result | None:
+        if self.entries[name] != "directory":
+            return self.directory.status(name)
+        return unless_stalled(os.path.join(self.place.path, name), self.directory.status, name)
+
 
 def readable_tree(start: Place, skipped: Skipped) -> Iterator[Visit]:
     """Each directory, parents first, without what is hidden or needs a permission of its own."""
@@ -71,17 +77,19 @@ def _tree(start: Place, skipped: Skipped) -> Iterator[Visit]:
             place, path = visit.place.child(name, True), visit.prefix + name
             cause = "too_deep"
             if visit.depth < DEEPEST:
+                cause = "unreadable"
                 try:
-                    with visit.directory.enter(name) as inner:
+                    with unless_stalled(place.path, visit.directory.enter, name) as inner:
                         if not _is_private(inner, place):
                             entries = inner.entries()
                             yield from below(
                                 Visit(inner, place, f"{path}/", visit.depth + 1, entries)
                             )
                             continue
+                except Stalled:
+                    cause = "offline"
                 except OSError:
                     pass
-                cause = "unreadable"
             skipped.add(cause, path)
 
     with Directory(start.path) as directory:

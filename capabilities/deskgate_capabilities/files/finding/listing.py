@@ -18,6 +18,7 @@ from deskgate_capabilities.files.looking import plan_look
 from deskgate_capabilities.files.names import shown
 from deskgate_capabilities.files.opening import status_of, version_of
 from deskgate_capabilities.files.roots import Root
+from deskgate_capabilities.files.stalls import Stalled
 from deskgate_capabilities.files.system import kind_of
 from deskgate_capabilities.files.walk import DEEPEST, Skipped, readable_tree
 
@@ -87,7 +88,10 @@ def _list(place: Place, depth: int) -> Result:
     for visit in readable_tree(place, skipped):
         for name in sorted(visit.entries)[: MOST_ENTRIES + 1 - len(entries)]:
             try:
-                status = visit.directory.status(name)
+                status = visit.status(name)
+            except Stalled:
+                skipped.add("offline", visit.prefix + name)
+                del visit.entries[name]
             except OSError:
                 skipped.add("unreadable", visit.prefix + name)
             else:
