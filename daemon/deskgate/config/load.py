@@ -1,5 +1,6 @@
 """Reads config.toml."""
 
+import re
 import tomllib
 from pathlib import Path
 
@@ -11,6 +12,11 @@ from deskgate.config.problems import ConfigError, line_of, syntax_error
 
 LARGEST_BYTES = 1024 * 1024
 _START_AFRESH = "Restore it, or write `version = 1` in it to start from the defaults."
+_TOO_DEEP = "a value is too long or nests too deeply. Remove it."
+# The parser needs time and memory by the square of the number of parts in a dotted key.
+_ENDLESS_KEY = re.compile(
+    r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}""", re.ASCII
+)
 
 
 def load(path: Path) -> Config:
@@ -44,12 +50,14 @@ def parse(text: str) -> Config:
     # Editors empty a file on the way to saving it, and the defaults would drop every deny.
     if not text.strip():
         raise ConfigError(f"the file is empty. {_START_AFRESH}")
+    if found := _ENDLESS_KEY.search(text):
+        raise ConfigError(_TOO_DEEP, line=text.count("\n", 0, found.start()) + 1)
     try:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise syntax_error(text, error) from None
     except (RecursionError, ValueError):
-        raise ConfigError("a value is too long or nests too deeply. Remove it.") from None
+        raise ConfigError(_TOO_DEEP) from None
     try:
         # First, since a newer format explains any unknown key.
         if isinstance(version := table.get("version"), int) and version != 1:
@@ -57,6 +65,7 @@ def parse(text: str) -> Config:
                 "this Deskgate reads only version = 1. If a newer one wrote the file, upgrade.",
                 ("version",),
             )
+        shape.check_bounds(table)
         return meaning.resolve(shape.section(Config, table))
     except ConfigError as error:
         error.line = line_of(text, error.key)

@@ -6,8 +6,12 @@ import tomllib
 from typing import Any
 
 from deskgate.errors import DeskgateError
+from deskgate.text import shortened
 
 Key = tuple[str | int, ...]
+
+_LONGEST_MESSAGE = 1000  # it may quote the file
+_MOST_PARSED_FOR_A_LINE = 3_000_000  # characters
 
 
 class ConfigError(DeskgateError):
@@ -19,8 +23,8 @@ class ConfigError(DeskgateError):
 
     def __str__(self) -> str:
         line = f", line {self.line}" if self.line else ""
-        key = f", {dotted(self.key)}" if self.key else ""
-        return f"config.toml{line}{key}: {self.message}"
+        key = f", {shortened(dotted(self.key))}" if self.key else ""
+        return f"config.toml{line}{key}: {shortened(self.message, _LONGEST_MESSAGE)}"
 
 
 def dotted(key: Key) -> str:
@@ -53,25 +57,31 @@ def syntax_error(text: str, error: tomllib.TOMLDecodeError) -> ConfigError:
 
 
 def line_of(text: str, key: Key) -> int | None:
-    """The line that defines `key`, or else its table.
+    """The line that defines `key`, or else its table. None if that takes too long to find.
 
     TOML parsers keep no positions, so find the shortest start of the file that has the key.
     """
-    lines = text.split("\n")
+    lines, parsed = text.split("\n"), 0
 
     def defined_by(number: int) -> bool:
+        nonlocal parsed
         # A value may span lines; read on until it is complete.
         for end in range(number, min(number + 100, len(lines)) + 1):
+            start = "\n".join(lines[:end]) + "\n"
+            if (parsed := parsed + len(start)) > _MOST_PARSED_FOR_A_LINE:
+                break
             try:
-                return _has(tomllib.loads("\n".join(lines[:end]) + "\n"), key)
+                return _has(tomllib.loads(start), key)
             except tomllib.TOMLDecodeError:
                 continue
         return False
 
-    if not key:
-        return None
-    number = bisect.bisect_left(range(len(lines) + 1), True, key=defined_by)
-    return number if number <= len(lines) else line_of(text, key[:-1])
+    while key:
+        number = bisect.bisect_left(range(len(lines) + 1), True, key=defined_by)
+        if number <= len(lines) and parsed <= _MOST_PARSED_FOR_A_LINE:
+            return number
+        key = key[:-1]
+    return None
 
 
 def _has(value: Any, key: Key) -> bool:

@@ -10,6 +10,9 @@ from deskgate.text import suggestion
 
 S = TypeVar("S", bound=Section)
 
+LONGEST_TEXT = 32_000
+_DEEPEST = 8
+
 _TOML_WORDS = {
     "`str`": "text in quotes",
     "`str | null`": "text in quotes",
@@ -20,6 +23,19 @@ _TOML_WORDS = {
     "`array | null`": "a list in [brackets]",
     "`object`": "a table",
 }
+
+
+def check_bounds(value: Any, key: Key = ()) -> None:
+    """First of all, since the other checks compile, walk and quote what they are given."""
+    if len(key) > _DEEPEST:
+        raise ConfigError("it nests too deeply. Flatten it.", key[:3])
+    if isinstance(value, str) and len(value) > LONGEST_TEXT:
+        raise ConfigError(f"it is over {LONGEST_TEXT:,} characters long. Shorten it.", key)
+    if isinstance(value, int) and value.bit_length() > 64:
+        raise ConfigError("the number is too large. Use a smaller one.", key)
+    if isinstance(value, dict | list):
+        for name, each in value.items() if isinstance(value, dict) else enumerate(value):
+            check_bounds(each, (*key, name))
 
 
 def section(kind: type[S], table: Any, key: Key = ()) -> S:
