@@ -60,12 +60,12 @@ def _config() -> "Config":
 
 
 def _tokens() -> list[str]:
-    import asyncio
-
+    from deskgate.hub.access import HubTokens
     from deskgate.locations import Locations
     from deskgate.tokens import Tokens
 
-    return asyncio.run(Tokens(Locations.remembered()).names())
+    locations = Locations.remembered()
+    return [*Tokens(locations).read_names(), *(each.name for each in HubTokens(locations).list())]
 
 
 def _hosts() -> list[str]:
@@ -77,6 +77,7 @@ def _hosts() -> list[str]:
 _NAMES: dict[str, Callable[[], Iterable[str]]] = {
     "folder": lambda: _config().folders,
     "server": lambda: _config().servers,
+    "mount": lambda: _config().mounts,
     "token": _tokens,
     "host": _hosts,
     "method": lambda: ("GET", "POST"),

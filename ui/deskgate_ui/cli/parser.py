@@ -1,7 +1,7 @@
 """Every command and option. Help and shell completion both derive from this."""
 
 import argparse
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from deskgate import __version__
 
@@ -11,8 +11,19 @@ LAUNCH = "launch.launch"
 _DECISIONS = ("allow", "ask", "deny")
 
 
+class _Parser(argparse.ArgumentParser):
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """Another program's command line is kept as typed. argparse would take words out of it."""
+        if self.get_default("command") is None or "--" not in args:
+            return super().parse_known_args(args, namespace)
+        at = args.index("--")
+        options, rest = super().parse_known_args(args[:at], namespace)
+        options.command = [*options.command, *args[at + 1 :]]
+        return options, rest
+
+
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser: argparse.ArgumentParser = _Parser(
         prog="deskgate",
         description="The one door through which AI agents reach this computer. "
         "With no command, starts the app or raises its window.",
@@ -51,7 +62,8 @@ def build_parser() -> argparse.ArgumentParser:
     undo.add_argument("change", metavar="CHANGE", nargs="?", help="default: the latest")
     _add_folder_commands(_add_group(commands, "folder", "choose the exposed folders"))
     _add_server_commands(_add_group(commands, "server", "choose the MDP servers to connect to"))
-    _add_token_commands(_add_group(commands, "token", "keep secrets in the keyring"))
+    _add_mount_commands(_add_group(commands, "mount", "put other MCP servers behind the gate"))
+    _add_token_commands(_add_group(commands, "token", "keep secrets, and the hub's tokens"))
     _add_host_commands(_add_group(commands, "host", "connect Claude, Cursor and other MCP hosts"))
     _add_autostart_commands(_add_group(commands, "autostart", "start the app at login"))
     completion = _add(commands, "completion", "completion.completion", "print a shell's completion")
@@ -84,12 +96,44 @@ def _add_server_commands(commands: _Commands) -> None:
     _add(commands, "list", "settings.server_list", "list the servers", json=True)
 
 
+def _add_mount_commands(commands: _Commands) -> None:
+    add = _add(commands, "add", "mounts.add", "mount a program, given after --, or a URL")
+    add.add_argument("name", metavar="NAME")
+    add.add_argument("command", metavar="COMMAND", nargs="*", default=[], help="and its arguments")
+    add.add_argument("--url", help="of a remote server")
+    add.add_argument("--type", choices=("http", "sse"), default="http", help="default: http")
+    for option, about in (("--header", "for a URL"), ("--env", "for a program")):
+        about += "; a secret goes to the keyring"
+        add.add_argument(option, metavar="NAME=VALUE", action="append", default=[], help=about)
+    _tab("directory", add.add_argument("--cwd", metavar="PATH", help="where the program runs"))
+    add.add_argument("--call", choices=_DECISIONS, default="ask", help="default: ask")
+    add.add_argument("--direct", action="store_true", help="list its tools to hosts one by one")
+    remove = _add(commands, "remove", "mounts.remove", "remove a mount, with its rules and login")
+    _add(commands, "list", "mounts.list_", "list the mounts", json=True)
+    read = _add(commands, "import", "mounts.import_", "mount the servers in a host's file")
+    _tab("file", read.add_argument("file", metavar="FILE", nargs="?", help="none: list the files"))
+    read.add_argument("--only", metavar="NAME", action="append", default=[], help="just this one")
+    read.add_argument("--dry-run", action="store_true", help="only show what would be added")
+    read.add_argument("-y", "--yes", action="store_true", help="do not ask")
+    login = _add(commands, "login", "mounts.login_", "sign in to a remote server in the browser")
+    login.add_argument("--no-browser", action="store_true", help="only print the address")
+    login.add_argument("--port", type=_port, default=0, help="for the redirect; default: any")
+    login.add_argument("--client-id", metavar="ID", help="of an app that you registered there")
+    login.add_argument("--client-secret", action="store_true", help="ask for that app's secret")
+    logout = _add(commands, "logout", "mounts.logout", "revoke and delete a login")
+    for parser in (remove, login, logout):
+        _tab("mount", parser.add_argument("name", metavar="NAME"))
+
+
 def _add_token_commands(commands: _Commands) -> None:
-    store = _add(commands, "set", "settings.token_set", "store a secret from stdin or a prompt")
+    store = _add(commands, "set", "tokens.token_set", "store a secret from stdin or a prompt")
     _tab("token", store.add_argument("name", metavar="NAME"))
-    remove = _add(commands, "remove", "settings.token_remove", "delete a secret")
+    create = _add(commands, "create", "tokens.token_create", "print a new token of the hub, once")
+    create.add_argument("name", metavar="NAME")
+    create.add_argument("--call", action="store_true", help="it may also call, not only offer")
+    remove = _add(commands, "remove", "tokens.token_remove", "delete a secret or a hub token")
     _tab("token", remove.add_argument("name", metavar="NAME"))
-    _add(commands, "list", "settings.token_list", "list the names of stored secrets", json=True)
+    _add(commands, "list", "tokens.token_list", "list the names of both kinds", json=True)
 
 
 def _add_host_commands(commands: _Commands) -> None:
@@ -127,6 +171,12 @@ def _add(
 def _tab(kind: str, argument: argparse.Action) -> None:
     """Tab offers this kind of word: a file, a directory, or one that `completion` lists."""
     vars(argument)["complete"] = kind
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and int(text) < 2**16):
+        raise argparse.ArgumentTypeError("give a number up to 65535")
+    return int(text)
 
 
 def _count(text: str) -> int:

@@ -56,6 +56,7 @@ def status(options: Namespace) -> int:
         print_json(status)
         return 0
     print(f"Deskgate is {_STATES[status['state']]} ({status['mode']}, pid {status['pid']}).")
+    hub = status["hub"]
     sections = {
         "Problems": [[problem] for problem in status["problems"]],
         "Folders": [
@@ -66,6 +67,16 @@ def status(options: Namespace) -> int:
         "MDP servers": [
             [server["name"], server["url"], server["state"], server["detail"]]
             for server in status["servers"]
+        ],
+        "Mounts": [
+            [mount["name"], shortened(mount["target"], 60), mount_standing(mount)]
+            for mount in status["mounts"]
+        ],
+        "Plugins": [[each["name"], each["state"], each["detail"]] for each in status["plugins"]],
+        "Hub": [[hub["url"] or hub["detail"], hub["state"]]] if hub["state"] != "off" else [],
+        "Clients of the hub": [
+            [each["id"], each["name"], f"token: {each['token']}", f"paths: {each['paths']}"]
+            for each in hub["clients"]
         ],
         "MCP hosts": [[host] for host in status["hosts"]],
         "Config": [[status["config_file"]]],
@@ -79,6 +90,16 @@ def status(options: Namespace) -> int:
 
 def folder_row(folder: dict[str, Any]) -> list[str]:
     return [folder["name"], folder["path"], f"read: {folder['read']}", f"write: {folder['write']}"]
+
+
+def mount_standing(mount: dict[str, Any] | None) -> str:
+    """From its part of the status, which it has only while the app runs."""
+    if mount is None:
+        return "not running"
+    state: str = mount["state"].replace("_", " ")
+    if state == "connected":
+        state += f", {mount['tools']} tool{'' if mount['tools'] == 1 else 's'}"
+    return f"{state}: {mount['detail']}" if mount["detail"] else state
 
 
 def catalog(options: Namespace) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from deskgate import workers
 from deskgate.errors import DeskgateError
-from deskgate_ui.doctor import desktop, disk, entries, servers
+from deskgate_ui.doctor import desktop, disk, entries, providers, servers
 from deskgate_ui.doctor.finding import Finding
 from deskgate_ui.doctor.instance import Instance, check_app, check_config
 
@@ -21,6 +21,9 @@ _CHECKS: dict[str, _Check] = {
     "history": disk.check_history,
     "folder": disk.check_folders,
     "server": servers.check_servers,
+    "mount": providers.check_mounts,
+    "plugin": providers.check_plugins,
+    "hub": providers.check_hub,
     "host": entries.check_hosts,
     "login": entries.check_login,
 }

@@ -10,7 +10,7 @@ class Finding(NamedTuple):
     level: Level
     detail: str
     remedy: str = ""
-    name: str | None = None  # which folder, server or host
+    name: str | None = None  # which folder, server, mount, plugin or host
 
     @classmethod
     def of_message(cls, level: Level, message: object, name: str | None = None) -> Self:

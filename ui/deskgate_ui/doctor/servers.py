@@ -9,6 +9,8 @@ from deskgate.mdp import ConnectionFailed
 from deskgate.mdp.dialer import Dialer
 from deskgate.mdp.probe import probe
 from deskgate.tokens import KeyringIsLocked, MissingToken, TokenError, Tokens
+from deskgate_capabilities.mounts.oauth_store import has_login
+from deskgate_capabilities.mounts.variables import keyring_names
 from deskgate_ui.doctor.finding import NEEDS_CONFIG, Finding, Level
 from deskgate_ui.doctor.instance import Instance
 
@@ -21,7 +23,11 @@ _LEVELS: dict[str, Level] = {"offline": "warning", "problem": "failure"}
 async def check_keyring(instance: Instance) -> list[Finding]:
     tokens = Tokens(instance.locations)
     servers = instance.config.servers.values() if instance.config else ()
-    is_needed = any(server.token for server in servers)
+    mounts = instance.config.mounts if instance.config else {}
+    is_needed = any(server.token for server in servers) or any(
+        keyring_names(mount) or has_login(instance.locations, name)
+        for name, mount in mounts.items()
+    )
     try:
         await tokens.names()
         with suppress(MissingToken):
@@ -31,7 +37,7 @@ async def check_keyring(instance: Instance) -> list[Finding]:
         level: Level = "failure" if is_needed and not asks_to_unlock else "warning"
         finding = Finding.of_message(level, error)
         if instance.config and not is_needed:
-            finding = finding._replace(detail=f"{finding.detail} No server needs a token yet.")
+            finding = finding._replace(detail=f"{finding.detail} No server or mount needs it yet.")
         return [finding]
     return [Finding("ok", "It answers, and is unlocked.")]
 
