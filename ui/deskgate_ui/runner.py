@@ -8,6 +8,7 @@ from typing import Any, Literal, Protocol, TypeVar
 
 from deskgate.gate.approvals import Approver
 from deskgate.hub.control import App
+from deskgate.hub.extension import Hub
 from deskgate.hub.local import LocalDoor
 from deskgate.hub.quit_marker import mark_quit
 from deskgate.locations import Locations
@@ -79,6 +80,7 @@ class Runner:
         capabilities = builtin_capabilities(self.locations, frontend.toolkit)
         self._service = Service(self.locations, capabilities, frontend.approver)
         self._service.extend(Plugins(self._service))
+        self._service.extend(Hub(self._service))
         app = App(frontend.mode, self.started_by_relay, frontend.raise_window, frontend.quit)
         self._door = LocalDoor(self._service, app)
         await self._service.start()
