@@ -48,6 +48,7 @@ class HubTokens:
         self._locations = locations
         self._file = locations.data / "hub-tokens.json"
         self.in_force: tuple[HubToken, ...] = ()  # as of the last `load` or change
+        self._honoured: set[HubToken] = set()
 
     def create(self, name: str, may_call: bool) -> str:
         """The new token, which cannot be had again."""
@@ -85,10 +86,16 @@ class HubTokens:
     def load(self) -> None:
         """Put the file's tokens in force, or none if it cannot be read."""
         try:
-            self.in_force = tuple(self.list())
+            self._put_in_force(self.list())
         except TokenError:
             self.in_force = ()
             raise
+
+    def take_revoked(self) -> set[HubToken]:
+        """Those that have gone out of force since this was last asked."""
+        revoked = self._honoured.difference(self.in_force)
+        self._honoured -= revoked
+        return revoked
 
     def find(self, token: str) -> HubToken | None:
         """The time this takes says nothing about how close `token` is to a real one."""
@@ -107,7 +114,11 @@ class HubTokens:
             yield tokens
             tokens.sort(key=lambda each: each.name)
             storage.save(self._file, msgspec.json.encode(_Store(1, tokens)))
-            self.in_force = tuple(tokens)
+            self._put_in_force(tokens)
+
+    def _put_in_force(self, tokens: builtins.list[HubToken]) -> None:
+        self._honoured.update(tokens)
+        self.in_force = tuple(tokens)
 
 
 def _digest(token: bytes) -> str:

@@ -12,7 +12,7 @@ from deskgate.config import model
 from deskgate.errors import DeskgateError
 from deskgate.extension import Extension
 from deskgate.gate.endpoint import Capability
-from deskgate.hub.access import HubToken, HubTokens
+from deskgate.hub.access import HubTokens
 from deskgate.hub.client_calls import client_calls
 from deskgate.hub.clients import Clients
 from deskgate.service import Service
@@ -42,7 +42,6 @@ class Hub(Extension):
         self._port: Port | None = None
         self._serving: set[asyncio.Task[None]] = set()
         self._status = HubStatus()
-        self._known_tokens: set[HubToken] = set()
         self._token_problem: str | None = None
         self._listed: tuple[HubClientStatus, ...] | None = None
         self._gathering: asyncio.TimerHandle | None = None
@@ -127,8 +126,7 @@ class Hub(Extension):
             self._token_problem = None
         except TokenError as error:
             self._token_problem = str(error)
-        known, self._known_tokens = self._known_tokens, set(self.tokens.in_force)
-        for token in known - self._known_tokens:
+        for token in self.tokens.take_revoked():
             if self._port:
                 self._port.revoke(token)
             self._service.dismiss(token.caller)

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 class Farewell(NamedTuple):
     code: int  # of a WebSocket's close frame
-    reason: str = ""
+    reason: str = "The session has ended. Connect again."
+    status: int = 404  # for a poll that is waiting
 
 
 class Connection:
@@ -72,9 +73,9 @@ class Connection:
             )
         if not self.outbox.put(request_id, frame):
             raise CallError("busy", f'"{client.id}" is not reading its calls. Try again later.')
-        answer = self._calls[request_id] = asyncio.get_running_loop().create_future()
+        self._calls[request_id] = asyncio.get_running_loop().create_future()
         try:
-            outcome = await answer
+            outcome = await self._calls[request_id]
         finally:
             self._calls.pop(request_id, None)
             self.outbox.withdraw(request_id)
@@ -83,7 +84,7 @@ class Connection:
         return outcome
 
     def refuse(self, refusal: Refusal) -> None:
-        self.close(Farewell(refusal.close_code, str(refusal)))
+        self.close(Farewell(refusal.close_code, str(refusal), refusal.status))
 
     def close(self, farewell: Farewell) -> None:
         if not self.farewell:
@@ -101,7 +102,8 @@ class Connection:
         try:
             message = reading.decode(frame)
         except CallError as error:
-            return self._handle_unreadable(frame, error)
+            self._handle_unreadable(frame, error)
+            return
         if not (self.token or isinstance(message, messages.RegisterClient)):
             raise no_token()
         match message:
@@ -125,7 +127,6 @@ class Connection:
                     self._board.note_unregistered(self)
             case messages.CallClient():
                 raise Refusal(400, "Only a server sends callClient. To make calls, use /mcp.")
-        return None
 
     def _handle_unreadable(self, frame: str, error: CallError) -> None:
         """A bad answer costs only its own call."""
@@ -156,9 +157,9 @@ class Connection:
             self.client.auth_source = source
             self._board.describe(self.client, described, len(frame))
         else:
-            self.client = self._board.seat(
-                self, Client(described, token.name, source, self), len(frame)
-            )
+            client = Client(described, token.name, source, self)
+            self._board.seat(self, client, len(frame))
+            self.client = client
             self._timer.cancel()
             self._timer = self._await_ping()
             self.outbox.stirred.set()

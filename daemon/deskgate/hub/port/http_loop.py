@@ -85,8 +85,8 @@ class HttpLoop:
                     if frame := outbox.take():
                         return Response(b'{"message":%b}' % frame, media_type="application/json")
                     await while_connected(request, outbox.stirred.wait())
-        if connection.farewell:
-            raise _no_session()
+        if farewell := connection.farewell:
+            raise Refusal(farewell.status, farewell.reason)
         return Response(status_code=204)
 
 

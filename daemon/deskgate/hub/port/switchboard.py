@@ -63,7 +63,7 @@ class Switchboard:
     def forget(self, connection: Connection) -> None:
         self._unregistered.pop(connection, None)
 
-    def seat(self, connection: Connection, client: Client, size: int) -> Client:
+    def seat(self, connection: Connection, client: Client, size: int) -> None:
         if client.id == self._own_id():
             raise _reserved()
         holder = self._holders.get(client.id)
@@ -78,7 +78,6 @@ class Switchboard:
         self._holders[client.id] = connection
         self._sizes[client.id] = size, 0
         self._clients.put(client)
-        return client
 
     def describe(self, client: Client, described: ClientDescriptor, size: int) -> None:
         self._check_room(client.id, size)

@@ -52,6 +52,6 @@ async def _write(connection: Connection, send: Send) -> None:
                 await send({"type": "websocket.send", "text": frame.decode()})
             else:
                 await outbox.stirred.wait()
-        code, reason = connection.farewell
+        code, reason, _ = connection.farewell
         reason = reason.encode()[:_LONGEST_REASON].decode(errors="ignore")
         await send({"type": "websocket.close", "code": code, "reason": reason})
