@@ -15,6 +15,7 @@ from deskgate.locations import Locations
 from deskgate.service import Service
 from deskgate.system.memory import reuse_large_blocks
 from deskgate_capabilities.builtin import builtin_capabilities
+from deskgate_capabilities.mounts.extension import Mounts
 from deskgate_capabilities.plugins import Plugins
 from deskgate_capabilities.toolkit import Toolkit
 
@@ -79,9 +80,12 @@ class Runner:
     async def _start(self, frontend: Frontend) -> Service:
         capabilities = builtin_capabilities(self.locations, frontend.toolkit)
         self._service = Service(self.locations, capabilities, frontend.approver)
-        self._service.extend(Plugins(self._service))
-        self._service.extend(Hub(self._service))
-        app = App(frontend.mode, self.started_by_relay, frontend.raise_window, frontend.quit)
+        mounts = Mounts(self.locations)
+        for extension in (mounts, Plugins(self._service), Hub(self._service)):
+            self._service.extend(extension)
+        app = App(
+            frontend.mode, self.started_by_relay, frontend.raise_window, frontend.quit, mounts.retry
+        )
         self._door = LocalDoor(self._service, app)
         await self._service.start()
         await self._door.open()
