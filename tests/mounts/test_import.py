@@ -189,6 +189,11 @@ def test_whatever_a_password_is_it_comes_back_the_same(more):
     assert (entry.mount.env, entry.secrets) == ({"PW": "${keyring:s.pw}"}, {"s.pw": password})
 
 
+def test_a_name_in_any_script_can_have_a_secret_header():
+    mount = Mount(url=URL, headers={"X-Key": WEAK})
+    assert mount_import.new_entry("搜索", mount, Config(), []).secrets == {"mount.x-key": WEAK}
+
+
 def test_mcp_remote_is_unwrapped(one):
     args = ["-y", "mcp-remote@latest", URL, "--header", "Authorization:${AUTH}"]
     entry = one(command="npx", args=args, env={"AUTH": f"Bearer {WEAK}"})

@@ -75,10 +75,12 @@ async def apply(entries: Sequence[Entry], editor: ConfigEditor, tokens: Tokens) 
             await tokens.set(name, secret)
             stored.append(name)
         await in_worker(editor.add_mounts, {e.name: e.mount for e in entries if e.mount})
-    except (DeskgateError, OSError):
+    except (DeskgateError, OSError) as error:
         with suppress(TokenError):
             for name in stored:
                 await tokens.remove(name)
+        if isinstance(error, TokenError):
+            raise TokenError(f"{error} Nothing was added.") from None
         raise
 
 

@@ -42,8 +42,8 @@ def without_secrets(name: str, mount: Mount, names: TokenNames) -> tuple[Mount, 
             secret = text[start:end]
             if not secret.isprintable():
                 raise Unusable(
-                    f"The secret in {key} has a line break, which the keyring does not take. "
-                    "Give the server a file, or set it in your profile and write ${VARIABLE}."
+                    f"The secret in {key} has a line break or invisible character, which the "
+                    "keyring does not take. Retype it, or give it as a file or a ${VARIABLE}."
                 )
             if secret not in tokens:
                 tokens[secret] = names.take(name, key)
@@ -82,4 +82,5 @@ def _with_secret_defaults(text: str, name: str) -> str:
 
 
 def _slug(text: str) -> str:
-    return re.sub(r"[\W_]+", "-", text.lower()).strip("-")
+    """In ASCII, since it may have to stand in a header."""
+    return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")
