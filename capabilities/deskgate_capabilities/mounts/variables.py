@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping
+from typing import Any
 from urllib.parse import quote, urlsplit
 
 from msgspec.structs import replace
@@ -49,6 +50,14 @@ class Secrets:
             return text
         pattern = "|".join(map(re.escape, self._placeholders))
         return re.sub(pattern, lambda found: self._placeholders[found[0]], text)
+
+    def within(self, value: Any) -> Any:
+        """The same for every text in a JSON value."""
+        if isinstance(value, dict):
+            return {self(key): self.within(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return [self.within(each) for each in value]
+        return self(value) if isinstance(value, str) else value
 
 
 def keyring_names(mount: Mount) -> set[str]:

@@ -203,7 +203,7 @@ def _start(
             raise CallError("failed", message, excerpt=str(error)) from error
         raise
     finally:
-        streams.release_child_ends()
+        streams.child.close()
 
 
 def _join(jobs: list[Job], seconds: float) -> None:

@@ -18,7 +18,7 @@ if sys.platform != "win32":
 
     def main() -> None:
         with open(_LIFELINE, "rb", closefd=False) as lifeline:
-            argv, cwd, environment, terminal = marshal.load(lifeline)
+            argv, cwd, environment, terminal, stderr = marshal.load(lifeline)
         if sys.platform == "linux":
             import ctypes
 
@@ -27,7 +27,7 @@ if sys.platform != "win32":
         os.write(_LIFELINE, b"\0")
         command = os.fork()
         if command == 0:
-            _become(argv, cwd, environment, terminal)
+            _become(argv, cwd, environment, terminal, stderr)
         signal.signal(signal.SIGTERM, lambda *_: _kill_tree(command))
         _thread.start_new_thread(_kill_when_cut_off, (command,))
         while (ended := os.wait())[0] != command:
@@ -37,9 +37,13 @@ if sys.platform != "win32":
         code = os.waitstatus_to_exitcode(ended[1])
         os._exit(code if code >= 0 else 128 - code)
 
-    def _become(argv: list[str], cwd: str, environment: dict[str, str], terminal: bool) -> None:
+    def _become(
+        argv: list[str], cwd: str, environment: dict[str, str], terminal: bool, stderr: int | None
+    ) -> None:
         try:
-            os.dup2(1, 2)
+            os.dup2(stderr or 1, 2)
+            if stderr:
+                os.close(stderr)
             if terminal:
                 os.login_tty(os.dup(0))
             else:

@@ -19,7 +19,13 @@ _FLOOD_BYTES_PER_SECOND = 64 * 1024 * 1024
 
 class ChildEnds(NamedTuple):
     stdin: int
-    stdout: int  # stderr too, so that the two stay in order
+    stdout: int
+    stderr: int | None = None  # None: into stdout, so that the two stay in order
+
+    def close(self) -> None:
+        for descriptor in self:
+            if descriptor is not None:
+                os.close(descriptor)
 
 
 class Streams:
@@ -43,10 +49,6 @@ class Streams:
         self._reader = threading.Thread(target=self._read, name="job-output", daemon=True)
         self._reader.start()
         threading.Thread(target=self._write, name="job-input", daemon=True).start()
-
-    def release_child_ends(self) -> None:
-        for descriptor in self.child:
-            os.close(descriptor)
 
     def send(self, text: str, *, close: bool) -> None:
         content = text.encode()

@@ -52,8 +52,9 @@ else:
     _KEEPER = os.path.join(os.path.dirname(__file__), "keeper.py")
 
     def start_unconfined(launch: Launch, ends: ChildEnds) -> Tree:
-        tree = KeptTree([sys.executable, "-I", "-S", "-X", "utf8", _KEEPER], ends)
-        tree.confirm_start(marshal.dumps(tuple(launch)))
+        passed = () if ends.stderr is None else (ends.stderr,)
+        tree = KeptTree([sys.executable, "-I", "-S", "-X", "utf8", _KEEPER], ends, passed)
+        tree.confirm_start(marshal.dumps((*launch, ends.stderr)))
         return tree
 
     class KeptTree:

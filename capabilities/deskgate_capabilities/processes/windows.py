@@ -47,7 +47,7 @@ if sys.platform == "win32":
                 _command_line(argv),
                 stdin=ends.stdin,
                 stdout=ends.stdout,
-                stderr=ends.stdout,
+                stderr=ends.stdout if ends.stderr is None else ends.stderr,
                 cwd=cwd,
                 env=environment,
                 creationflags=_CREATE_SUSPENDED | subprocess.CREATE_NO_WINDOW,

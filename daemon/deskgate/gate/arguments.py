@@ -34,11 +34,11 @@ class CursorArguments(PagedArguments, frozen=True, kw_only=True):
 A = TypeVar("A", bound=Arguments)
 
 
-def given_in(invocation: Invocation) -> dict[str, Any]:
+def given_in(invocation: Invocation, *, keep_nulls: bool = False) -> dict[str, Any]:
     """The call's arguments from its query and body together. A null counts as left out."""
     body = invocation.body
     if isinstance(body, str):
-        body = _parsed(body) if body else None
+        body = parsed(body) if body else None
     if not isinstance(body, dict | None):
         raise CallError("invalid", "The body must be an object of arguments by name.")
     given = {name: value for name, value in invocation.queries.items() if value is not None}
@@ -46,6 +46,8 @@ def given_in(invocation: Invocation) -> dict[str, Any]:
         if value is not None and given.setdefault(name, value) != value:
             message = f'"{shortened(name)}" differs between the query and the body. Send it once.'
             raise CallError("invalid", message)
+    if keep_nulls:
+        return dict.fromkeys([*invocation.queries, *(body or {})]) | given
     return given
 
 
@@ -58,7 +60,7 @@ def validate(kind: type[A], given: dict[str, Any]) -> A:
             raise CallError("invalid", f'There is no argument "{shortened(name)}". {advice}')
         # Some hosts send every value as a string. Text stays text, even "null" or "123".
         if isinstance(value, str) and properties[name].get("type") != "string":
-            value = _parsed(value)
+            value = parsed(value)
         if value is not None:
             values[name] = value
     try:
@@ -101,7 +103,8 @@ def schema_of(kind: type[Arguments]) -> dict[str, Any]:
     return plain(root)
 
 
-def _parsed(text: str) -> Any:
+def parsed(text: str) -> Any:
+    """The value that `text` spells in JSON, or else the text."""
     with suppress(msgspec.DecodeError, RecursionError):
         return msgspec.json.decode(text)
     return text

@@ -92,6 +92,7 @@ class Endpoint(Generic[A]):
     # Text or list fields, one to a result, that the gate cuts at `max_bytes` and keeps for paging.
     # An endpoint that can continue from a cursor of its own leaves this out.
     long_fields: tuple[str, ...] = ()
+    foreign_result: bool = False  # someone else shapes it, so any field may be long: all are paged
     destructive: bool = True  # of a change; MCP hosts word their own prompts by it
     available: bool = True  # False: cannot work on this machine, so left out of the catalog
     direct: bool = True  # False: MCP hosts reach it through the bridge tools only

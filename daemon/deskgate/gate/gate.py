@@ -45,7 +45,8 @@ class Gate:
             self.settings.check_not_paused()
         max_bytes = getattr(arguments, "max_bytes", limits.RESULT_BYTES)
 
-        if endpoint.long_fields and (cursor := getattr(arguments, "cursor", None)):
+        is_paged = endpoint.long_fields or endpoint.foreign_result
+        if is_paged and (cursor := getattr(arguments, "cursor", None)):
             ticket, start = paging.read_cursor(cursor)
             call = self._tickets.find(caller, ticket)
             if not call.is_to(endpoint):
@@ -143,10 +144,18 @@ class Gate:
         if call.task.cancelled():
             raise CallError("offline", "Deskgate stopped serving this caller. Nothing was done.")
         outcome = call.task.result()
+        if isinstance(outcome, paging.LongError):
+            page = self._page(call, outcome.said, start, max_bytes)
+            if start == 0:
+                raise outcome.beginning_with(page)
+            return page
         if isinstance(outcome, CallError):
             raise outcome
-        if not isinstance(outcome, paging.LongResult):
-            return outcome
+        if isinstance(outcome, paging.Paged):
+            return self._page(call, outcome, start, max_bytes)
+        return outcome
+
+    def _page(self, call: Call, outcome: paging.Paged, start: int, max_bytes: int) -> Result:
         page, rest = outcome.page(start, max_bytes)
         if rest is not None:
             ticket = self._tickets.issue(call)

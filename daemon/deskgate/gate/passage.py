@@ -13,7 +13,7 @@ from deskgate.errors import CallError
 from deskgate.gate.approvals import Approvals, Question
 from deskgate.gate.effects import RISK_WARNINGS
 from deskgate.gate.endpoint import Context, Plan, Preview, Result
-from deskgate.gate.paging import LongResult
+from deskgate.gate.paging import ForeignResult, LongResult, Paged
 from deskgate.gate.policy import Verdict
 from deskgate.gate.scopes import scopes_for
 from deskgate.gate.settings import THE_PERSON, Settings, denial
@@ -35,7 +35,7 @@ class Passage:
         self._approvals = approvals
         self._log = log
 
-    async def complete(self) -> Result | LongResult | CallError:
+    async def complete(self) -> Result | Paged | CallError:
         """The call's outcome, which is also written to its record."""
         record = self._call.record
         try:
@@ -46,6 +46,9 @@ class Passage:
             failure = CallError.of(error)
             self._log.finish(record, failure.reason, failure.message)
             return failure.with_traceback(None)  # a ticket must not pin the plan's memory
+        if self._call.endpoint.foreign_result:  # its fields mean nothing to the history
+            self._log.finish(record, "ok")
+            return ForeignResult(result)
         record.change = result.get("change")
         self._log.finish(record, "ok", result.get("notice", ""))
         field = next((name for name in self._call.endpoint.long_fields if name in result), None)

@@ -11,7 +11,7 @@ from deskgate.errors import CallError
 from deskgate.gate.arguments import Arguments
 from deskgate.gate.effects import Effect
 from deskgate.gate.endpoint import Endpoint, Result
-from deskgate.gate.paging import LongResult
+from deskgate.gate.paging import LongError, Paged
 from deskgate.history.record import CallRecord
 
 KEEP_SECONDS: float = 300
@@ -25,7 +25,7 @@ class Call:
     arguments: Arguments
     caller: str
     record: CallRecord
-    task: "asyncio.Task[Result | LongResult | CallError]" = field(init=False)
+    task: "asyncio.Task[Result | Paged | CallError]" = field(init=False)
     effects: tuple[Effect, ...] = ()
     prompt_id: int | None = None  # while its prompt is open
     started: bool = False  # past every check, and running
@@ -115,5 +115,6 @@ class Tickets:
 
 def _size(call: Call) -> int:
     outcome = None if call.task.cancelled() else call.task.result()
-    held = outcome.size() if isinstance(outcome, LongResult) else len(repr(outcome))
+    paged = outcome.said if isinstance(outcome, LongError) else outcome
+    held = paged.size() if isinstance(paged, Paged) else len(repr(outcome))
     return held + len(repr(call.arguments))

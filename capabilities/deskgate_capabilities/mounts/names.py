@@ -1,0 +1,39 @@
+"""Turns foreign names into segments of a path."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+_LONGEST = 64
+_PLAIN = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_-]{{0,{_LONGEST - 1}}}")
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+
+
+def segments(names: Iterable[str], *, split_words: bool = True) -> dict[str, str]:
+    """A different segment for each name, whatever their order.
+
+    A name that is a segment stays, and one that differs only by its capitals loses them. Any
+    other, and one whose plain form is contested, ends in a hash of the name.
+    """
+    plain = {name: _plain(name, split_words) for name in names}
+    claims = Counter(each for name, each in plain.items() if _PLAIN.fullmatch(name))
+    chosen = {
+        name: each
+        for name, each in plain.items()
+        if _PLAIN.fullmatch(name) and (name == each or claims[each] == 1)
+    }
+    taken = set(chosen.values())
+    for name in sorted(plain.keys() - chosen.keys()):
+        digest = hashlib.sha256(name.encode()).hexdigest()
+        longer = (f"{plain[name][:32]}-{digest[:length]}".lstrip("-") for length in range(6, 65))
+        chosen[name] = next(each for each in longer if each not in taken)
+        taken.add(chosen[name])
+    return chosen
+
+
+def _plain(name: str, split_words: bool) -> str:
+    words = _WORD_START.sub("-", name) if split_words else name
+    if _PLAIN.fullmatch(name):
+        return words.lower()
+    return re.sub(r"[^a-z0-9]+", "-", words.lower()).strip("-")
