@@ -33,7 +33,7 @@ def test_a_refusal_and_a_skill_are_shown(gui):
 def test_the_list_follows_the_config_and_the_filter(gui):
     page, _ = form_for(gui, "GET /files/read")
     page.filter.setText("GET /files/read-many")
-    assert page.title.text() == "GET /files/read-many"
+    assert page.title.shown_text() == "GET /files/read-many"
     gui.configure("version = 1")
     gui.until(lambda: page.paths.count() == 0)
     assert not page.try_it.isEnabled()

@@ -1,7 +1,9 @@
 import pytest
 from PySide6.QtCore import Qt
 
+from deskgate.config.model import Rule
 from deskgate_ui.window.permissions import MOST_ROWS
+from deskgate_ui.window.rule_words import what_it_covers
 
 FOLDER = '[folders.projects]\npath = "~/Projects"\n'
 WRITING = '[[rules]]\ndecision = "allow"\naction = "files.write"\nfolder = "projects"\n'
@@ -96,3 +98,15 @@ def test_a_filter_reaches_rules_beyond_those_listed(gui):
     assert page.rules_note.text().startswith("3 more")
     page.filter.setText("PUSH")
     assert "git push" in cards(gui, page.rules, 1)[0].what.shown_text()
+
+
+def test_rules_for_mounts_clients_and_plugins_name_every_key():
+    rules = {
+        Rule("deny", "mounts.call"): "Call anything of any mount",
+        Rule("deny", "mounts.call", tool="rm"): "Call “rm” of any mount",
+        Rule("allow", "plugins.call", plugin="dice"): "Call anything of the plugin dice",
+        Rule("allow", "hub.call", client="tab", tool="GET /a", fingerprint="0123456789"): (
+            "Call “GET /a” of the hub's client tab, until its description changes (01234567)"
+        ),
+    }
+    assert {rule: what_it_covers(rule) for rule in rules} == rules

@@ -6,8 +6,11 @@ import pytest
 from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QDialogButtonBox
 
+from deskgate.config.model import Config
+from deskgate.gate.effects import Effect
+from deskgate.gate.scopes import scopes_for
 from deskgate_ui.translations import FOLDER, install_translations, refresh
-from deskgate_ui.widgets.service_words import translated, translated_notice
+from deskgate_ui.widgets.service_words import translated, translated_notice, translated_scope
 from deskgate_ui.widgets.words import tr
 
 TRANSLATIONS = refresh.read(FOLDER / "deskgate_zh_CN.ts")
@@ -92,6 +95,15 @@ def test_real_prompts_are_in_chinese_and_name_the_same_things(chinese, gui):
 )
 def test_a_sentence_that_is_unknown_or_reads_two_ways_stays_as_it_is(chinese, summary):
     assert translated(summary) == summary
+
+
+def test_a_sentence_is_read_by_what_its_call_does(chinese):
+    tool = Effect("mounts.call", provider="m", tool="reading x")
+    assert translated("read p/a of b", [Effect("files.read")]) == "读取 p/a of b"
+    assert translated("read p/a of b", [tool]) == "读取 b 的 p/a"
+    assert translated("call GET /x on y of m", [tool]) == "调用 m 的 GET /x on y"
+    assert translated("read a", [Effect("plugins.call", provider="p")]) == "read a"
+    assert translated_scope(*scopes_for(Config(), [tool])).startswith("m 的 reading x")
 
 
 def test_news_of_a_widening_is_translated_part_by_part(chinese):

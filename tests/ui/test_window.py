@@ -260,9 +260,10 @@ def test_every_control_has_a_name_and_is_reached_by_tab(gui, home, vacant_url):
     (home / ".cursor").mkdir()
     gui.configure(
         f'[folders.projects]\npath = "~/Projects"\n[servers.lab]\nurl = "{vacant_url}"\n'
-        '[[rules]]\ndecision = "allow"\naction = "clipboard.read"'
+        '[[rules]]\ndecision = "allow"\naction = "clipboard.read"\n'
+        '[mounts.off]\ncommand = "x"\ncall = "deny"\n[plugins]\nenabled = ["gone"]'
     )
-    for name in ("folders", "permissions", "agents", "catalog"):
+    for name in ("folders", "permissions", "agents", "mounts", "hub", "catalog"):
         page = gui.page(name)
         gui.settle()
         kinds = (QAbstractButton, QComboBox, QLineEdit, QListWidget)
@@ -295,15 +296,15 @@ def test_a_server_is_added_and_removed(gui, vacant_url):
     form.begin()
     assert form.url.text() == DEFAULT_SERVER_URL
     form.url.setText("nonsense")
-    gui.click(form.add)
+    gui.click(form.confirm)
     gui.until(lambda: "ws://HOST:PORT" in form.failure.view.shown_text())
     form.url.setText(vacant_url)
-    gui.click(form.add)
+    gui.click(form.confirm)
     card = gui.until(lambda: page.servers.by_key.get("local"))
     gui.until(lambda: card.state.text() == "Offline" and not form.isVisible())
     gui.click(card.change)
     form.url.setText(f"{vacant_url}/mdp")
-    gui.click(form.add)
+    gui.click(form.confirm)
     gui.until(lambda: card.server.url.endswith("/mdp") and not form.isVisible())
     gui.click(card.remove)
     assert "token" in gui.question().text()
@@ -316,7 +317,7 @@ def test_with_no_keyring_a_server_with_a_token_is_not_added(gui, vacant_url):
     form.begin()
     form.url.setText(vacant_url)
     form.token.setText("hunter2")
-    gui.click(form.add)
+    gui.click(form.confirm)
     gui.until(lambda: "keyring" in form.failure.view.shown_text())
     assert not gui.service.config.servers
     assert "hunter2" not in gui.locations.config_file.read_text()
@@ -337,7 +338,7 @@ def test_a_token_goes_to_the_keyring_under_a_name_no_other_server_uses(
     form.name.setText("my lab")
     form.url.setText(vacant_url)
     form.token.setText("hunter2")
-    gui.click(form.add)
+    gui.click(form.confirm)
     gui.until(form.isHidden)
     assert stored == {"server-my-lab-2": "hunter2"}
     assert gui.service.config.servers["my lab"].token == "server-my-lab-2"

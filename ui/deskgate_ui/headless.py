@@ -22,6 +22,11 @@ from deskgate_ui.runner import Runner
 
 INERT_SECONDS = 0.7
 _LONGEST_BACKLOG = 1000
+_PROVIDERS = {
+    "mounts.call": "Goes to the mounted MCP server",
+    "hub.call": "Goes to the hub's client",
+    "plugins.call": "Runs inside Deskgate, in the plugin",
+}
 
 
 def run_headless(runner: Runner) -> None:
@@ -103,6 +108,14 @@ class Terminal:
         for server in status.servers:
             if server.state == "connected" and not (before and server in before.servers):
                 self._say(f"Connected to {server.name}.")
+        was_mounted = (
+            {each.name for each in before.mounts if each.state == "connected"} if before else ()
+        )
+        for mount in status.mounts:
+            if mount.state == "connected" and mount.name not in was_mounted:
+                self._say(f"Mounted {mount.name}.")
+        if status.hub.state == "listening" and not (before and before.hub.state == "listening"):
+            self._say(f"The hub is listening at {status.hub.url}.")
         if not status.folders and not status.config_error and (not before or before.folders):
             self._say("No folder is exposed. Add one with `deskgate folder add PATH`.")
         if before and before.paused != status.paused:
@@ -174,6 +187,8 @@ def _question(prompt: Prompt, count: int) -> str:
     lines.append(visible(f"{question.caller} wants to {question.summary}"))
     paths = dict.fromkeys(effect.path for effect in question.effects if effect.path)
     lines += [f"  {visible(path)}" for path in paths]
+    provided = [effect for effect in question.effects if effect.provider]
+    lines += [visible(f"  {_PROVIDERS[each.action]} {each.provider}") for each in provided]
     lines += [f"  Warning: {visible(warning)}" for warning in question.warnings]
     position = f" (1 of {count})" if count > 1 else ""
     return "\n".join([*lines, f"Deskgate: allow{position}? [y/n] "])

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 from deskgate.gate.approvals import Answer, Duration, Question
 from deskgate.gate.scopes import Scope
 from deskgate_ui.widgets.basics import STRETCH, Choice, Label, column, row
-from deskgate_ui.widgets.service_words import translated
+from deskgate_ui.widgets.service_words import translated_scope
 from deskgate_ui.widgets.text_view import TextView
 from deskgate_ui.widgets.words import caller_name, one_line, tooltip, tr
 
@@ -41,11 +41,12 @@ class Reach(QWidget):
         """Each request starts from the narrowest choice."""
         self.durations["once"].setChecked(True)
         self.scope.clear()
-        self._scopes = question.scopes
-        for number, scope in enumerate(question.scopes):
-            label = translated(scope.label)
-            self.scope.addItem(one_line(label, _LONGEST_IN_LIST))
-            self.scope.setItemData(number, tooltip(label), Qt.ItemDataRole.ToolTipRole)
+        self._scopes = tuple(
+            scope._replace(label=translated_scope(scope)) for scope in question.scopes
+        )
+        for number, scope in enumerate(self._scopes):
+            self.scope.addItem(one_line(scope.label, _LONGEST_IN_LIST))
+            self.scope.setItemData(number, tooltip(scope.label), Qt.ItemDataRole.ToolTipRole)
         choices = self.scope.view()  # wider than the box, since scopes differ only in mid-sentence
         choices.setMinimumWidth(choices.sizeHintForColumn(0) + _ROOM_FOR_ARROW)
         self.callers.clear()
@@ -73,7 +74,7 @@ class Reach(QWidget):
         self.durations["always"].setEnabled(scope.lasting)
         if self.duration == "always" and not scope.lasting:
             self.durations["until quit"].setChecked(True)
-        label = translated(scope.label)
+        label = scope.label
         self.spelled_out.set_text(tr("You would allow {what}.").format(what=label))
         width = self.scope.fontMetrics().horizontalAdvance(self.scope.currentText())
         is_cut = len(label) > _LONGEST_IN_LIST or width > self.scope.width() - _ROOM_FOR_ARROW

@@ -45,7 +45,8 @@ class RequestView(QWidget):
 
     def show_question(self, question: Question) -> None:
         who = caller_name(question.caller)
-        sentence = tr("{who} wants to {what}").format(who=who, what=translated(question.summary))
+        what = translated(question.summary, question.effects)
+        sentence = tr("{who} wants to {what}").format(who=who, what=what)
         self.sentence.set_text(sentence, bold_characters=len(who))
         self.origin.setText(caller_origin(question.caller))
         self.risks.show_question(question)
@@ -96,6 +97,14 @@ def _effect_lines(effects: Sequence[Effect]) -> list[str]:
     lines = [
         f"{tr(' and ').join(dict.fromkeys(how)).capitalize()} {target}"
         for target, how in doing.items()
+    ]
+    providers = {
+        "mounts.call": tr("Goes to the mounted MCP server {name}"),
+        "hub.call": tr("Goes to the hub's client {name}"),
+        "plugins.call": tr("Runs inside Deskgate, in the plugin {name}"),
+    }
+    lines += [
+        providers[each.action].format(name=each.provider) for each in effects if each.provider
     ]
     actions = {effect.action for effect in effects}
     return lines + [text for action, text in reaches.items() if action in actions]

@@ -16,6 +16,10 @@
       <translation>完成(&amp;D)</translation>
     </message>
     <message>
+      <source>&amp;Enable it</source>
+      <translation>启用(&amp;E)</translation>
+    </message>
+    <message>
       <source>&amp;Export…</source>
       <translation>导出(&amp;E)…</translation>
     </message>
@@ -24,8 +28,24 @@
       <translation>仍然开放(&amp;E)</translation>
     </message>
     <message>
+      <source>&amp;File</source>
+      <translation>文件(&amp;F)</translation>
+    </message>
+    <message>
+      <source>&amp;Folder</source>
+      <translation>文件夹(&amp;F)</translation>
+    </message>
+    <message>
       <source>&amp;Folders</source>
       <translation>文件夹(&amp;F)</translation>
+    </message>
+    <message>
+      <source>&amp;Import…</source>
+      <translation>导入(&amp;I)…</translation>
+    </message>
+    <message>
+      <source>&amp;Log…</source>
+      <translation>日志(&amp;L)…</translation>
     </message>
     <message>
       <source>&amp;Minimize</source>
@@ -34,6 +54,10 @@
     <message>
       <source>&amp;Name</source>
       <translation>名称(&amp;N)</translation>
+    </message>
+    <message>
+      <source>&amp;Offer only</source>
+      <translation>仅提供(&amp;O)</translation>
     </message>
     <message>
       <source>&amp;Once</source>
@@ -52,8 +76,20 @@
       <translation>退出(&amp;Q)</translation>
     </message>
     <message>
+      <source>&amp;Remove…</source>
+      <translation>移除(&amp;R)…</translation>
+    </message>
+    <message>
       <source>&amp;Resume</source>
       <translation>恢复(&amp;R)</translation>
+    </message>
+    <message>
+      <source>&amp;Settings…</source>
+      <translation>设置(&amp;S)…</translation>
+    </message>
+    <message>
+      <source>&amp;Sign in…</source>
+      <translation>登录(&amp;S)…</translation>
     </message>
     <message>
       <source>&amp;Skip it and go on</source>
@@ -76,6 +112,10 @@
       <translation>试一试(&amp;T)</translation>
     </message>
     <message>
+      <source>&amp;URL</source>
+      <translation>网址(&amp;U)</translation>
+    </message>
+    <message>
       <source>&amp;Undo</source>
       <translation>撤销(&amp;U)</translation>
     </message>
@@ -90,6 +130,10 @@
     <message>
       <source>&amp;Until I resume</source>
       <translation>直到我恢复(&amp;U)</translation>
+    </message>
+    <message>
+      <source>&amp;Web origins</source>
+      <translation>网页来源(&amp;W)</translation>
     </message>
     <message>
       <source>({size}, not kept)</source>
@@ -116,12 +160,20 @@
       <translation>有 1 个请求等你处理</translation>
     </message>
     <message>
-      <source>A program or person on this computer</source>
-      <translation>这台电脑上的某个程序或用户</translation>
+      <source>A &amp;remote server</source>
+      <translation>远程服务器(&amp;R)</translation>
     </message>
     <message>
-      <source>A rule or a grant turns Ask into Allow. Deny always wins.</source>
-      <translation>规则或临时授权会把“询问”变为“允许”。“拒绝”始终优先。</translation>
+      <source>A command on &amp;this computer</source>
+      <translation>本机上的命令(&amp;T)</translation>
+    </message>
+    <message>
+      <source>A plugin runs inside Deskgate. It can do anything that you can, and read your secrets, without asking. Enable only those that you trust.</source>
+      <translation>插件在 Deskgate 内部运行，无需询问就能做你能做的任何事，也能读取你的机密。请只启用你信任的插件。</translation>
+    </message>
+    <message>
+      <source>A program or person on this computer</source>
+      <translation>这台电脑上的某个程序或用户</translation>
     </message>
     <message>
       <source>A server stands for everyone who can reach it: each of them can call Deskgate, and what you allow for one you allow for all.</source>
@@ -130,6 +182,10 @@
     <message>
       <source>A&amp;dd a folder…</source>
       <translation>添加文件夹(&amp;D)…</translation>
+    </message>
+    <message>
+      <source>A&amp;dd a mount…</source>
+      <translation>添加挂载(&amp;D)…</translation>
     </message>
     <message>
       <source>A&amp;ddress</source>
@@ -164,6 +220,10 @@
       <translation>添加服务器(&amp;S)…</translation>
     </message>
     <message>
+      <source>Add a mount</source>
+      <translation>添加挂载</translation>
+    </message>
+    <message>
       <source>Add an MDP server</source>
       <translation>添加 MDP 服务器</translation>
     </message>
@@ -178,6 +238,10 @@
     <message>
       <source>Address and state</source>
       <translation>地址和状态</translation>
+    </message>
+    <message>
+      <source>Address: {address}</source>
+      <translation>地址：{address}</translation>
     </message>
     <message>
       <source>Agents cannot reach this computer once it has quit.</source>
@@ -218,6 +282,10 @@ They may read there, and must ask you before each change.</source>
       <translation>已存在</translation>
     </message>
     <message>
+      <source>Also list its tools to MCP hosts one by one.</source>
+      <translation>同时向 MCP 宿主逐个列出它的工具。</translation>
+    </message>
+    <message>
       <source>Ambiguous</source>
       <translation>不唯一</translation>
     </message>
@@ -226,12 +294,20 @@ They may read there, and must ask you before each change.</source>
       <translation>MDP 服务器(&amp;S)…</translation>
     </message>
     <message>
+      <source>An address that other computers can reach needs TLS.</source>
+      <translation>其他电脑能访问的地址需要 TLS。</translation>
+    </message>
+    <message>
       <source>An agent on this computer, by the name it gives</source>
       <translation>这台电脑上的智能体，名称由它自己提供</translation>
     </message>
     <message>
       <source>An outside edit of config.toml widened access: {changes}</source>
       <translation>config.toml 被外部修改，访问范围扩大了：{changes}</translation>
+    </message>
+    <message>
+      <source>An&amp;other file…</source>
+      <translation>其他文件(&amp;O)…</translation>
     </message>
     <message>
       <source>Another &amp;host…</source>
@@ -262,12 +338,20 @@ They may read there, and must ask you before each change.</source>
       <translation>询问</translation>
     </message>
     <message>
+      <source>Ask for the instructions of {mount}</source>
+      <translation>请求 {mount} 的使用说明</translation>
+    </message>
+    <message>
       <source>Ask to read files ({paths})</source>
       <translation>请求读取文件（{paths}）</translation>
     </message>
     <message>
       <source>Ask to read {path}</source>
       <translation>请求读取 {path}</translation>
+    </message>
+    <message>
+      <source>Ask to read {uri} of {mount}</source>
+      <translation>请求读取 {mount} 的 {uri}</translation>
     </message>
     <message>
       <source>Asked</source>
@@ -286,6 +370,42 @@ They may read there, and must ask you before each change.</source>
       <translation>调用</translation>
     </message>
     <message>
+      <source>Call anything of {provider}</source>
+      <translation>调用{provider} 的任何功能</translation>
+    </message>
+    <message>
+      <source>Call mounts</source>
+      <translation>调用挂载</translation>
+    </message>
+    <message>
+      <source>Call plugins</source>
+      <translation>调用插件</translation>
+    </message>
+    <message>
+      <source>Call the hub's clients</source>
+      <translation>调用中枢的客户端</translation>
+    </message>
+    <message>
+      <source>Call {method} {path} on {client}</source>
+      <translation>在 {client} 上调用 {method} {path}</translation>
+    </message>
+    <message>
+      <source>Call {tool} of {mount}</source>
+      <translation>调用 {mount} 的 {tool}</translation>
+    </message>
+    <message>
+      <source>Call “{tool}” of {provider}</source>
+      <translation>调用{provider} 的“{tool}”</translation>
+    </message>
+    <message>
+      <source>Called {method} {path} on {client}</source>
+      <translation>已在 {client} 上调用 {method} {path}</translation>
+    </message>
+    <message>
+      <source>Called {tool} of {mount}</source>
+      <translation>已调用 {mount} 的 {tool}</translation>
+    </message>
+    <message>
       <source>Caller</source>
       <translation>调用方</translation>
     </message>
@@ -300,6 +420,10 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>Calls over time</source>
       <translation>调用量随时间的变化</translation>
+    </message>
+    <message>
+      <source>Calls to {name}</source>
+      <translation>对 {name} 的调用</translation>
     </message>
     <message>
       <source>Calls: {count:,}</source>
@@ -366,12 +490,40 @@ They may read there, and must ask you before each change.</source>
       <translation>选择文件夹(&amp;F)…</translation>
     </message>
     <message>
+      <source>Choose a file with MCP servers</source>
+      <translation>选择含有 MCP 服务器的文件</translation>
+    </message>
+    <message>
+      <source>Choose a file, such as a project's .mcp.json.</source>
+      <translation>请选择一个文件，例如项目的 .mcp.json。</translation>
+    </message>
+    <message>
       <source>Choose a folder for your agents</source>
       <translation>为智能体选择一个文件夹</translation>
     </message>
     <message>
       <source>Choose a folder to expose</source>
       <translation>选择要开放的文件夹</translation>
+    </message>
+    <message>
+      <source>Choose clients to call</source>
+      <translation>选择要调用的客户端</translation>
+    </message>
+    <message>
+      <source>Choose the certificate</source>
+      <translation>选择证书</translation>
+    </message>
+    <message>
+      <source>Choose the private key</source>
+      <translation>选择私钥</translation>
+    </message>
+    <message>
+      <source>Choose…</source>
+      <translation>选择…</translation>
+    </message>
+    <message>
+      <source>Chose clients to call</source>
+      <translation>已选择要调用的客户端</translation>
     </message>
     <message>
       <source>Cle&amp;ar the filters</source>
@@ -386,6 +538,10 @@ They may read there, and must ask you before each change.</source>
       <translation>关闭</translation>
     </message>
     <message>
+      <source>Co&amp;mmand</source>
+      <translation>命令(&amp;M)</translation>
+    </message>
+    <message>
       <source>Collected an earlier call</source>
       <translation>已取回先前调用的结果</translation>
     </message>
@@ -396,6 +552,10 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>Command line</source>
       <translation>命令行</translation>
+    </message>
+    <message>
+      <source>Command or URL</source>
+      <translation>命令或网址</translation>
     </message>
     <message>
       <source>Commands</source>
@@ -430,12 +590,28 @@ They may read there, and must ask you before each change.</source>
       <translation>已连接</translation>
     </message>
     <message>
+      <source>Connected clients</source>
+      <translation>已连接的客户端</translation>
+    </message>
+    <message>
       <source>Connected hosts</source>
       <translation>已连接的宿主</translation>
     </message>
     <message>
       <source>Connected now</source>
       <translation>当前连接</translation>
+    </message>
+    <message>
+      <source>Connected, 1 tool</source>
+      <translation>已连接，1 个工具</translation>
+    </message>
+    <message>
+      <source>Connected, no tools</source>
+      <translation>已连接，没有工具</translation>
+    </message>
+    <message>
+      <source>Connected, {count} tools</source>
+      <translation>已连接，{count} 个工具</translation>
     </message>
     <message>
       <source>Connecting…</source>
@@ -454,8 +630,32 @@ They may read there, and must ask you before each change.</source>
       <translation>已将 {path} 复制到 {to}</translation>
     </message>
     <message>
+      <source>Copy</source>
+      <translation>复制</translation>
+    </message>
+    <message>
+      <source>Copy the token now. Deskgate does not keep it, and cannot show it again.</source>
+      <translation>请现在复制令牌。Deskgate 不保存它，也无法再次显示。</translation>
+    </message>
+    <message>
       <source>Copy {path} to {to}</source>
       <translation>将 {path} 复制到 {to}</translation>
+    </message>
+    <message>
+      <source>Copy: {what}</source>
+      <translation>复制：{what}</translation>
+    </message>
+    <message>
+      <source>Cr&amp;eate a token…</source>
+      <translation>创建令牌(&amp;E)…</translation>
+    </message>
+    <message>
+      <source>Create</source>
+      <translation>创建</translation>
+    </message>
+    <message>
+      <source>Create a token</source>
+      <translation>创建令牌</translation>
     </message>
     <message>
       <source>Create the folder {path}</source>
@@ -546,6 +746,18 @@ They may read there, and must ask you before each change.</source>
       <translation>调用详情</translation>
     </message>
     <message>
+      <source>Direct</source>
+      <translation>直接列出</translation>
+    </message>
+    <message>
+      <source>Disable</source>
+      <translation>停用</translation>
+    </message>
+    <message>
+      <source>Disable the plugin {name}</source>
+      <translation>停用插件 {name}</translation>
+    </message>
+    <message>
       <source>Disconnect</source>
       <translation>断开</translation>
     </message>
@@ -562,6 +774,10 @@ They may read there, and must ask you before each change.</source>
       <translation>完成</translation>
     </message>
     <message>
+      <source>Each folder and mount has its own levels. A rule or a grant turns Ask into Allow. Deny always wins.</source>
+      <translation>每个文件夹和挂载都有各自的级别。规则或临时授权可把“询问”变为“允许”。“拒绝”始终优先。</translation>
+    </message>
+    <message>
       <source>Edit {path}</source>
       <translation>编辑 {path}</translation>
     </message>
@@ -572,6 +788,22 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>Empty keeps the token, unless the address changes.</source>
       <translation>留空则保留令牌，但地址改变时不保留。</translation>
+    </message>
+    <message>
+      <source>Enable the plugin {name}</source>
+      <translation>启用插件 {name}</translation>
+    </message>
+    <message>
+      <source>Enable the plugin {name}?</source>
+      <translation>启用插件 {name}？</translation>
+    </message>
+    <message>
+      <source>Enabled</source>
+      <translation>已启用</translation>
+    </message>
+    <message>
+      <source>Enable…</source>
+      <translation>启用…</translation>
     </message>
     <message>
       <source>End a process</source>
@@ -588,6 +820,10 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>Ends a process</source>
       <translation>结束进程</translation>
+    </message>
+    <message>
+      <source>Every agent reaches these through Deskgate. Direct also lists a server's tools to MCP hosts one by one.</source>
+      <translation>所有智能体都通过 Deskgate 访问这些服务器。“直接列出”还会向 MCP 宿主逐个列出服务器的工具。</translation>
     </message>
     <message>
       <source>Every call is refused for now.</source>
@@ -650,16 +886,64 @@ They may read there, and must ask you before each change.</source>
       <translation>筛选功能目录</translation>
     </message>
     <message>
+      <source>Filter tokens</source>
+      <translation>筛选令牌</translation>
+    </message>
+    <message>
       <source>For 15 &amp;minutes</source>
       <translation>15 分钟(&amp;M)</translation>
+    </message>
+    <message>
+      <source>For a page or an editor that offers its own capabilities to agents.</source>
+      <translation>用于向智能体提供自身功能的网页或编辑器。</translation>
     </message>
     <message>
       <source>For an &amp;hour</source>
       <translation>1 小时(&amp;H)</translation>
     </message>
     <message>
+      <source>For an agent. It can also call Deskgate, within your permissions.</source>
+      <translation>用于智能体。它还可以在你设定的权限内调用 Deskgate。</translation>
+    </message>
+    <message>
+      <source>From the project {path}</source>
+      <translation>来自项目 {path}</translation>
+    </message>
+    <message>
+      <source>Get the prompt {name} of {mount}</source>
+      <translation>获取 {mount} 的提示词 {name}</translation>
+    </message>
+    <message>
+      <source>Give the command that starts the server.</source>
+      <translation>请填写启动服务器的命令。</translation>
+    </message>
+    <message>
+      <source>Give the mount a name.</source>
+      <translation>请为挂载命名。</translation>
+    </message>
+    <message>
       <source>Give the server a name.</source>
       <translation>请给服务器起个名称。</translation>
+    </message>
+    <message>
+      <source>Give the server's URL.</source>
+      <translation>请填写服务器的网址。</translation>
+    </message>
+    <message>
+      <source>Goes to the hub's client {name}</source>
+      <translation>发往中枢的客户端 {name}</translation>
+    </message>
+    <message>
+      <source>Goes to the mounted MCP server {name}</source>
+      <translation>发往已挂载的 MCP 服务器 {name}</translation>
+    </message>
+    <message>
+      <source>Got the prompt {name} of {mount}</source>
+      <translation>已获取 {mount} 的提示词 {name}</translation>
+    </message>
+    <message>
+      <source>Headers</source>
+      <translation>请求头</translation>
     </message>
     <message>
       <source>Hidden as a secret</source>
@@ -678,12 +962,48 @@ They may read there, and must ask you before each change.</source>
       <translation>隐藏文件…</translation>
     </message>
     <message>
+      <source>Hu&amp;b</source>
+      <translation>中枢(&amp;B)</translation>
+    </message>
+    <message>
+      <source>Hub</source>
+      <translation>中枢</translation>
+    </message>
+    <message>
+      <source>Hub clients</source>
+      <translation>中枢客户端</translation>
+    </message>
+    <message>
+      <source>Hub settings</source>
+      <translation>中枢设置</translation>
+    </message>
+    <message>
+      <source>Id</source>
+      <translation>标识</translation>
+    </message>
+    <message>
+      <source>If the server has you sign in with a browser, it needs no header.</source>
+      <translation>如果服务器通过浏览器登录，则不需要请求头。</translation>
+    </message>
+    <message>
       <source>If you deny, tell the agent why (optional)</source>
       <translation>如果拒绝，可以告诉智能体原因（可选）</translation>
     </message>
     <message>
       <source>Image</source>
       <translation>图片</translation>
+    </message>
+    <message>
+      <source>Import ({count})</source>
+      <translation>导入（{count}）</translation>
+    </message>
+    <message>
+      <source>Import MCP servers</source>
+      <translation>导入 MCP 服务器</translation>
+    </message>
+    <message>
+      <source>Import {name}</source>
+      <translation>导入 {name}</translation>
     </message>
     <message>
       <source>In progress</source>
@@ -714,6 +1034,10 @@ They may read there, and must ask you before each change.</source>
       <translation>它在沙箱之外运行，你能做的事它都能做，而且无法撤销。</translation>
     </message>
     <message>
+      <source>It works once the hub is listening.</source>
+      <translation>中枢开始监听后即可使用。</translation>
+    </message>
+    <message>
       <source>It works. An agent sees that {folder} is empty.</source>
       <translation>成功了。智能体看到 {folder} 是空的。</translation>
     </message>
@@ -726,12 +1050,28 @@ They may read there, and must ask you before each change.</source>
       <translation>它的隐藏模式和规则将一并移除。</translation>
     </message>
     <message>
+      <source>Its rules, and any sign-in, are removed with it.</source>
+      <translation>它的规则和登录状态会一并移除。</translation>
+    </message>
+    <message>
       <source>Its rules, and any token that was entered for it here, are removed with it.</source>
       <translation>它的规则以及在此为它输入的令牌将一并移除。</translation>
     </message>
     <message>
+      <source>Its secrets can stay in the keyring, or go too.</source>
+      <translation>它的机密可以留在密钥环中，也可以一并删除。</translation>
+    </message>
+    <message>
       <source>Keep it running</source>
       <translation>保持运行</translation>
+    </message>
+    <message>
+      <source>Keep the value in the keyring</source>
+      <translation>把值保存在密钥环中</translation>
+    </message>
+    <message>
+      <source>Kept in the system's keyring. An empty field changes nothing.</source>
+      <translation>保存在系统密钥环中。留空则保持不变。</translation>
     </message>
     <message>
       <source>Kind</source>
@@ -758,8 +1098,24 @@ They may read there, and must ask you before each change.</source>
       <translation>列出进程</translation>
     </message>
     <message>
+      <source>List the clients</source>
+      <translation>列出客户端</translation>
+    </message>
+    <message>
       <source>List the exposed folders</source>
       <translation>列出已开放的文件夹</translation>
+    </message>
+    <message>
+      <source>List the paths on offer</source>
+      <translation>列出提供的路径</translation>
+    </message>
+    <message>
+      <source>List the resources of {mount}</source>
+      <translation>列出 {mount} 的资源</translation>
+    </message>
+    <message>
+      <source>List the tools of {name} to hosts one by one</source>
+      <translation>向宿主逐个列出 {name} 的工具</translation>
     </message>
     <message>
       <source>List {path}</source>
@@ -770,12 +1126,28 @@ They may read there, and must ask you before each change.</source>
       <translation>已列出进程</translation>
     </message>
     <message>
+      <source>Listed the clients</source>
+      <translation>已列出客户端</translation>
+    </message>
+    <message>
       <source>Listed the exposed folders</source>
       <translation>已列出开放的文件夹</translation>
     </message>
     <message>
+      <source>Listed the paths on offer</source>
+      <translation>已列出提供的路径</translation>
+    </message>
+    <message>
+      <source>Listed the resources of {mount}</source>
+      <translation>已列出 {mount} 的资源</translation>
+    </message>
+    <message>
       <source>Listed {path}</source>
       <translation>已列出 {path}</translation>
+    </message>
+    <message>
+      <source>Listening</source>
+      <translation>正在监听</translation>
     </message>
     <message>
       <source>Lists your folder through the gate, just as an agent would.</source>
@@ -784,6 +1156,10 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>Loading…</source>
       <translation>正在加载…</translation>
+    </message>
+    <message>
+      <source>Log of {name}</source>
+      <translation>{name} 的日志</translation>
     </message>
     <message>
       <source>Look at system details</source>
@@ -822,6 +1198,18 @@ They may read there, and must ask you before each change.</source>
       <translation>正在查找更改…</translation>
     </message>
     <message>
+      <source>MCP address</source>
+      <translation>MCP 地址</translation>
+    </message>
+    <message>
+      <source>MCP servers</source>
+      <translation>MCP 服务器</translation>
+    </message>
+    <message>
+      <source>MDP address</source>
+      <translation>MDP 地址</translation>
+    </message>
+    <message>
       <source>MDP servers</source>
       <translation>MDP 服务器</translation>
     </message>
@@ -830,8 +1218,36 @@ They may read there, and must ask you before each change.</source>
       <translation>发起第一次调用</translation>
     </message>
     <message>
+      <source>May offer and call</source>
+      <translation>可提供和调用</translation>
+    </message>
+    <message>
+      <source>May only offer</source>
+      <translation>仅可提供</translation>
+    </message>
+    <message>
       <source>Message</source>
       <translation>消息</translation>
+    </message>
+    <message>
+      <source>More</source>
+      <translation>更多</translation>
+    </message>
+    <message>
+      <source>More for the mount {name}</source>
+      <translation>挂载 {name} 的更多操作</translation>
+    </message>
+    <message>
+      <source>Mou&amp;nts</source>
+      <translation>挂载(&amp;N)</translation>
+    </message>
+    <message>
+      <source>Mount {name}</source>
+      <translation>挂载 {name}</translation>
+    </message>
+    <message>
+      <source>Mounts</source>
+      <translation>挂载</translation>
     </message>
     <message>
       <source>Move {path} to {to}</source>
@@ -840,6 +1256,18 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>Moved {path} to {to}</source>
       <translation>已将 {path} 移动到 {to}</translation>
+    </message>
+    <message>
+      <source>Moves to the keyring: {names}</source>
+      <translation>将移入密钥环：{names}</translation>
+    </message>
+    <message>
+      <source>Name</source>
+      <translation>名称</translation>
+    </message>
+    <message>
+      <source>Needs you to sign in</source>
+      <translation>需要你登录</translation>
     </message>
     <message>
       <source>Needs your attention</source>
@@ -852,6 +1280,10 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>No agent host that Deskgate knows was found, such as Claude, Cursor or VS Code.</source>
       <translation>没有找到 Deskgate 支持的智能体宿主，例如 Claude、Cursor 或 VS Code。</translation>
+    </message>
+    <message>
+      <source>No agent host's file was found</source>
+      <translation>没有找到智能体宿主的文件</translation>
     </message>
     <message>
       <source>No agent is connected</source>
@@ -902,12 +1334,28 @@ They may read there, and must ask you before each change.</source>
       <translation>无人可问</translation>
     </message>
     <message>
+      <source>None is installed. A plugin is a Python package that adds capabilities.</source>
+      <translation>尚未安装插件。插件是用来增加功能的 Python 包。</translation>
+    </message>
+    <message>
+      <source>None yet. Mount an MCP server, and Deskgate runs it once for all your agents, keeps its secrets in the keyring and asks before each call. Import takes those that Claude, Cursor, VS Code and other hosts already have.</source>
+      <translation>暂无。挂载 MCP 服务器后，Deskgate 只运行一份供所有智能体共用，把它的机密保存在密钥环中，并在每次调用前询问。“导入”可读取 Claude、Cursor、VS Code 等宿主已有的服务器。</translation>
+    </message>
+    <message>
       <source>None. A host appears here while it is running.</source>
       <translation>无。宿主运行时会显示在这里。</translation>
     </message>
     <message>
       <source>None. Add one only if your agents reach their tools through an MDP server.</source>
       <translation>无。只有当智能体通过 MDP 服务器使用工具时才需要添加。</translation>
+    </message>
+    <message>
+      <source>None. An MDP client appears here once it has registered.</source>
+      <translation>无。MDP 客户端注册后会显示在这里。</translation>
+    </message>
+    <message>
+      <source>None. Nobody gets in without one.</source>
+      <translation>无。没有令牌，谁也无法接入。</translation>
     </message>
     <message>
       <source>None. “Always” in a prompt makes one.</source>
@@ -958,6 +1406,10 @@ They may read there, and must ask you before each change.</source>
       <translation>拒绝时附带的说明</translation>
     </message>
     <message>
+      <source>Notes</source>
+      <translation>备注</translation>
+    </message>
+    <message>
       <source>Nothing is done until you answer.</source>
       <translation>在你答复之前不会执行。</translation>
     </message>
@@ -974,6 +1426,14 @@ They may read there, and must ask you before each change.</source>
       <translation>现在</translation>
     </message>
     <message>
+      <source>Off</source>
+      <translation>已关闭</translation>
+    </message>
+    <message>
+      <source>Offer and &amp;call</source>
+      <translation>提供和调用(&amp;C)</translation>
+    </message>
+    <message>
       <source>Offline</source>
       <translation>离线</translation>
     </message>
@@ -984,6 +1444,10 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>On this computer</source>
       <translation>这台电脑上</translation>
+    </message>
+    <message>
+      <source>One of the values has no name.</source>
+      <translation>有一个值没有名称。</translation>
     </message>
     <message>
       <source>One on each line, as in .gitignore. Keys and passwords are hidden already; to reveal one, start a line with !</source>
@@ -1014,12 +1478,28 @@ They may read there, and must ask you before each change.</source>
       <translation>已打开 {path}</translation>
     </message>
     <message>
+      <source>Optional. A PEM file.</source>
+      <translation>可选。PEM 文件。</translation>
+    </message>
+    <message>
       <source>Optional. Kept in the system's keyring.</source>
       <translation>可选。保存在系统密钥环中。</translation>
     </message>
     <message>
+      <source>Optional. Where the command starts.</source>
+      <translation>可选。命令启动时所在的文件夹。</translation>
+    </message>
+    <message>
       <source>Other</source>
       <translation>其他</translation>
+    </message>
+    <message>
+      <source>Other arguments</source>
+      <translation>其他参数</translation>
+    </message>
+    <message>
+      <source>Other arguments are one JSON object.</source>
+      <translation>其他参数应写成一个 JSON 对象。</translation>
     </message>
     <message>
       <source>Outcome</source>
@@ -1028,6 +1508,10 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>Outside the sandbox</source>
       <translation>在沙箱之外</translation>
+    </message>
+    <message>
+      <source>Over</source>
+      <translation>连接方式</translation>
     </message>
     <message>
       <source>Part</source>
@@ -1046,6 +1530,10 @@ They may read there, and must ask you before each change.</source>
       <translation>路径</translation>
     </message>
     <message>
+      <source>Paths</source>
+      <translation>路径数</translation>
+    </message>
+    <message>
       <source>Patterns to hide</source>
       <translation>隐藏模式</translation>
     </message>
@@ -1062,6 +1550,10 @@ They may read there, and must ask you before each change.</source>
       <translation>权限(&amp;M)</translation>
     </message>
     <message>
+      <source>Plugins</source>
+      <translation>插件</translation>
+    </message>
+    <message>
       <source>Press {keys}</source>
       <translation>按 {keys}</translation>
     </message>
@@ -1076,6 +1568,10 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>Ran “{command}”</source>
       <translation>已运行“{command}”</translation>
+    </message>
+    <message>
+      <source>Re&amp;connect</source>
+      <translation>重新连接(&amp;C)</translation>
     </message>
     <message>
       <source>Re&amp;view</source>
@@ -1102,8 +1598,16 @@ They may read there, and must ask you before each change.</source>
       <translation>读取剪贴板</translation>
     </message>
     <message>
+      <source>Read the instructions of {mount}</source>
+      <translation>已读取 {mount} 的使用说明</translation>
+    </message>
+    <message>
       <source>Read {path}</source>
       <translation>已读取 {path}</translation>
+    </message>
+    <message>
+      <source>Read {uri} of {mount}</source>
+      <translation>已读取 {mount} 的 {uri}</translation>
     </message>
     <message>
       <source>Reading in {name}</source>
@@ -1134,12 +1638,20 @@ They may read there, and must ask you before each change.</source>
       <translation>移除</translation>
     </message>
     <message>
+      <source>Remove the mount {name}?</source>
+      <translation>移除挂载 {name}？</translation>
+    </message>
+    <message>
       <source>Remove the server {name}</source>
       <translation>移除服务器 {name}</translation>
     </message>
     <message>
       <source>Remove the server {name}?</source>
       <translation>移除服务器 {name}？</translation>
+    </message>
+    <message>
+      <source>Remove with its secrets</source>
+      <translation>连同机密一起移除</translation>
     </message>
     <message>
       <source>Request</source>
@@ -1168,6 +1680,14 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>Revoke</source>
       <translation>撤回</translation>
+    </message>
+    <message>
+      <source>Revoke the token {name}</source>
+      <translation>撤回令牌 {name}</translation>
+    </message>
+    <message>
+      <source>Revoke the token {name}?</source>
+      <translation>撤回令牌 {name}？</translation>
     </message>
     <message>
       <source>Revoke: {rule}</source>
@@ -1222,12 +1742,24 @@ They may read there, and must ask you before each change.</source>
       <translation>会自动运行</translation>
     </message>
     <message>
+      <source>Runs inside Deskgate, in the plugin {name}</source>
+      <translation>在 Deskgate 内部的插件 {name} 中运行</translation>
+    </message>
+    <message>
       <source>S&amp;kip for now</source>
       <translation>暂时跳过(&amp;K)</translation>
     </message>
     <message>
       <source>Save</source>
       <translation>保存</translation>
+    </message>
+    <message>
+      <source>Save and turn on</source>
+      <translation>保存并开启</translation>
+    </message>
+    <message>
+      <source>Scope</source>
+      <translation>范围</translation>
     </message>
     <message>
       <source>Search all calls</source>
@@ -1242,6 +1774,22 @@ They may read there, and must ask you before each change.</source>
       <translation>已搜索“{pattern}”</translation>
     </message>
     <message>
+      <source>Secr&amp;ets…</source>
+      <translation>机密(&amp;E)…</translation>
+    </message>
+    <message>
+      <source>Secret</source>
+      <translation>机密</translation>
+    </message>
+    <message>
+      <source>Secrets go to the system's keyring. ${NAME} takes a variable of your login.</source>
+      <translation>机密会存入系统密钥环。${NAME} 表示你的登录环境中的变量。</translation>
+    </message>
+    <message>
+      <source>Secrets of {name}</source>
+      <translation>{name} 的机密</translation>
+    </message>
+    <message>
       <source>See system details</source>
       <translation>查看系统信息</translation>
     </message>
@@ -1254,12 +1802,20 @@ They may read there, and must ask you before each change.</source>
       <translation>向“{command}”发送输入</translation>
     </message>
     <message>
+      <source>Send it in the header “Authorization: Bearer TOKEN”.</source>
+      <translation>请在请求头“Authorization: Bearer TOKEN”中发送它。</translation>
+    </message>
+    <message>
       <source>Sent input to “{command}”</source>
       <translation>已向“{command}”发送输入</translation>
     </message>
     <message>
       <source>Server {name}</source>
       <translation>服务器 {name}</translation>
+    </message>
+    <message>
+      <source>Servers in this file: {count}. Can be added: {new}.</source>
+      <translation>此文件中有 {count} 个服务器，可添加 {new} 个。</translation>
     </message>
     <message>
       <source>Set up</source>
@@ -1282,12 +1838,20 @@ They may read there, and must ask you before each change.</source>
       <translation>显示通知</translation>
     </message>
     <message>
-      <source>Show the &amp;newest calls</source>
-      <translation>显示最新的调用(&amp;N)</translation>
+      <source>Show the ne&amp;west calls</source>
+      <translation>显示最新的调用(&amp;W)</translation>
     </message>
     <message>
       <source>Showed a notification</source>
       <translation>已显示通知</translation>
+    </message>
+    <message>
+      <source>Sign &amp;out</source>
+      <translation>退出登录(&amp;O)</translation>
+    </message>
+    <message>
+      <source>Sign in…</source>
+      <translation>登录…</translation>
     </message>
     <message>
       <source>Skipped</source>
@@ -1300,6 +1864,10 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>Start at l&amp;ogin</source>
       <translation>登录时启动(&amp;O)</translation>
+    </message>
+    <message>
+      <source>Starting…</source>
+      <translation>正在启动…</translation>
     </message>
     <message>
       <source>State</source>
@@ -1354,6 +1922,26 @@ They may read there, and must ask you before each change.</source>
       <translation>正在停止…</translation>
     </message>
     <message>
+      <source>T&amp;urn off</source>
+      <translation>关闭(&amp;U)</translation>
+    </message>
+    <message>
+      <source>T&amp;urn on</source>
+      <translation>开启(&amp;U)</translation>
+    </message>
+    <message>
+      <source>TLS &amp;certificate</source>
+      <translation>TLS 证书(&amp;C)</translation>
+    </message>
+    <message>
+      <source>TLS &amp;key</source>
+      <translation>TLS 私钥(&amp;K)</translation>
+    </message>
+    <message>
+      <source>TLS certificate: {path}</source>
+      <translation>TLS 证书：{path}</translation>
+    </message>
+    <message>
       <source>Take a screenshot</source>
       <translation>截屏</translation>
     </message>
@@ -1370,12 +1958,32 @@ They may read there, and must ask you before each change.</source>
       <translation>智能体已不再等待。如果允许，将在它回来时执行。</translation>
     </message>
     <message>
+      <source>The command has a quote that is not closed.</source>
+      <translation>命令中有未闭合的引号。</translation>
+    </message>
+    <message>
+      <source>The command starts at once and runs as you, with no sandbox. Calls to it ask first.</source>
+      <translation>命令会立即启动，以你的身份运行，不受沙箱限制。调用它时会先询问。</translation>
+    </message>
+    <message>
+      <source>The commands that you import start at once and run as you, with no sandbox. The file is not changed: remove the servers from it yourself, with their secrets.</source>
+      <translation>导入的命令会立即启动，以你的身份运行，不受沙箱限制。原文件不会改动：请自行从中删除这些服务器及其机密。</translation>
+    </message>
+    <message>
+      <source>The end of {path}</source>
+      <translation>{path} 的末尾</translation>
+    </message>
+    <message>
       <source>The file has changed since, and what this call wrote was not kept.</source>
       <translation>文件此后又有变化，这次调用写入的内容没有保留。</translation>
     </message>
     <message>
       <source>The folder holds more than is listed here, and the patterns apply to all of it.</source>
       <translation>文件夹中还有未列出的内容，这些模式对它们同样生效。</translation>
+    </message>
+    <message>
+      <source>The hub opens one port, so that browser pages, editors and other computers can offer their capabilities to your agents, and agents can call Deskgate over HTTP.</source>
+      <translation>中枢开放一个端口，让网页、编辑器和其他电脑向你的智能体提供功能，也让智能体通过 HTTP 调用 Deskgate。</translation>
     </message>
     <message>
       <source>The image cannot be shown.</source>
@@ -1394,8 +2002,16 @@ They may read there, and must ask you before each change.</source>
       <translation>该网站会收到此地址中的全部内容。</translation>
     </message>
     <message>
+      <source>The token {name}</source>
+      <translation>令牌 {name}</translation>
+    </message>
+    <message>
       <source>The undo data of this change is no longer kept.</source>
       <translation>这项更改的撤销数据已不再保留。</translation>
+    </message>
+    <message>
+      <source>The web pages that may connect, one on each line.</source>
+      <translation>允许连接的网页来源，每行一个。</translation>
     </message>
     <message>
       <source>There is more: {count:,} characters</source>
@@ -1426,6 +2042,10 @@ They may read there, and must ask you before each change.</source>
       <translation>此桌面没有可供 Deskgate 驻留的托盘。</translation>
     </message>
     <message>
+      <source>This file has no MCP servers.</source>
+      <translation>此文件中没有 MCP 服务器。</translation>
+    </message>
+    <message>
       <source>This file is not text.</source>
       <translation>此文件不是文本。</translation>
     </message>
@@ -1446,6 +2066,10 @@ They may read there, and must ask you before each change.</source>
       <translation>这会以命令行的身份发起一次真实调用。</translation>
     </message>
     <message>
+      <source>This opens the server's own page in your browser.</source>
+      <translation>将在浏览器中打开该服务器自己的页面。</translation>
+    </message>
+    <message>
       <source>This picture is what will be sent ({width} by {height} pixels of the screen).</source>
       <translation>将要发送的就是这张图片（屏幕上的 {width} × {height} 像素）。</translation>
     </message>
@@ -1456,6 +2080,18 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>Time span of the chart</source>
       <translation>图表的时间范围</translation>
+    </message>
+    <message>
+      <source>Token</source>
+      <translation>令牌</translation>
+    </message>
+    <message>
+      <source>Token {name}</source>
+      <translation>令牌 {name}</translation>
+    </message>
+    <message>
+      <source>Tokens</source>
+      <translation>令牌</translation>
     </message>
     <message>
       <source>Too large</source>
@@ -1476,6 +2112,10 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>Took a screenshot</source>
       <translation>已截屏</translation>
+    </message>
+    <message>
+      <source>Trans&amp;port</source>
+      <translation>传输方式(&amp;P)</translation>
     </message>
     <message>
       <source>Tried out an edit of {path}</source>
@@ -1534,6 +2174,14 @@ They may read there, and must ask you before each change.</source>
       <translation>使用网络</translation>
     </message>
     <message>
+      <source>Value</source>
+      <translation>值</translation>
+    </message>
+    <message>
+      <source>Variables</source>
+      <translation>环境变量</translation>
+    </message>
+    <message>
       <source>Wait for an earlier call</source>
       <translation>等待先前的调用</translation>
     </message>
@@ -1542,8 +2190,16 @@ They may read there, and must ask you before each change.</source>
       <translation>等待中</translation>
     </message>
     <message>
+      <source>Waiting for the browser…</source>
+      <translation>正在等待浏览器…</translation>
+    </message>
+    <message>
       <source>Waiting…</source>
       <translation>等待中…</translation>
+    </message>
+    <message>
+      <source>Web origins: {origins}</source>
+      <translation>网页来源：{origins}</translation>
     </message>
     <message>
       <source>Welcome to Deskgate</source>
@@ -1580,6 +2236,22 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>What to allow, in full</source>
       <translation>允许范围的完整说明</translation>
+    </message>
+    <message>
+      <source>What would be added</source>
+      <translation>将添加的内容</translation>
+    </message>
+    <message>
+      <source>Who will hold it, such as laptop</source>
+      <translation>由谁持有，例如 laptop</translation>
+    </message>
+    <message>
+      <source>Whoever holds it is cut off at once, and what you allowed it is forgotten.</source>
+      <translation>持有者会立即断开，你给它的授权也会一并清除。</translation>
+    </message>
+    <message>
+      <source>Whoever holds that token of the hub</source>
+      <translation>持有该中枢令牌的任何人</translation>
     </message>
     <message>
       <source>Whom to allow</source>
@@ -1654,6 +2326,18 @@ They may read there, and must ask you before each change.</source>
       <translation>任何调用方</translation>
     </message>
     <message>
+      <source>any client of the hub</source>
+      <translation>中枢的任何客户端</translation>
+    </message>
+    <message>
+      <source>any mount</source>
+      <translation>任何挂载</translation>
+    </message>
+    <message>
+      <source>any plugin</source>
+      <translation>任何插件</translation>
+    </message>
+    <message>
       <source>append to {path} ({size})</source>
       <translation>向 {path} 追加内容（{size}）</translation>
     </message>
@@ -1670,6 +2354,10 @@ They may read there, and must ask you before each change.</source>
       <translation>因为无需权限</translation>
     </message>
     <message>
+      <source>as its token was revoked</source>
+      <translation>因为它的令牌已被撤回</translation>
+    </message>
+    <message>
       <source>as nobody answered</source>
       <translation>因为无人答复</translation>
     </message>
@@ -1680,6 +2368,10 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>as the file runs by itself</source>
       <translation>因为该文件会自动运行</translation>
+    </message>
+    <message>
+      <source>as the mount has been removed</source>
+      <translation>因为该挂载已被移除</translation>
     </message>
     <message>
       <source>by a temporary grant</source>
@@ -1696,6 +2388,14 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>by you</source>
       <translation>由你决定</translation>
+    </message>
+    <message>
+      <source>call {method} {path} on {client}</source>
+      <translation>在 {client} 上调用 {method} {path}</translation>
+    </message>
+    <message>
+      <source>call {tool} of {mount}</source>
+      <translation>调用 {mount} 的 {tool}</translation>
     </message>
     <message>
       <source>changes</source>
@@ -1742,6 +2442,10 @@ They may read there, and must ask you before each change.</source>
       <translation>创建目录 {path}</translation>
     </message>
     <message>
+      <source>created {when}</source>
+      <translation>创建时间：{when}</translation>
+    </message>
+    <message>
       <source>delete {path}</source>
       <translation>删除 {path}</translation>
     </message>
@@ -1766,8 +2470,16 @@ They may read there, and must ask you before each change.</source>
       <translation>强制结束进程 {count}（{name}）</translation>
     </message>
     <message>
+      <source>get the prompt {name} of {mount}</source>
+      <translation>获取 {mount} 的提示词 {name}</translation>
+    </message>
+    <message>
       <source>in</source>
       <translation>位于</translation>
+    </message>
+    <message>
+      <source>in {path}</source>
+      <translation>位于 {path}</translation>
     </message>
     <message>
       <source>just now</source>
@@ -1790,6 +2502,10 @@ They may read there, and must ask you before each change.</source>
       <translation>列出已开放的文件夹</translation>
     </message>
     <message>
+      <source>list the resources of {mount}</source>
+      <translation>列出 {mount} 的资源</translation>
+    </message>
+    <message>
       <source>list {path}</source>
       <translation>列出 {path}</translation>
     </message>
@@ -1808,6 +2524,10 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>no folder exposed</source>
       <translation>未开放文件夹</translation>
+    </message>
+    <message>
+      <source>none</source>
+      <translation>无</translation>
     </message>
     <message>
       <source>not used yet</source>
@@ -1842,6 +2562,10 @@ They may read there, and must ask you before each change.</source>
       <translation>覆盖 {path}（{size}）</translation>
     </message>
     <message>
+      <source>pages from {origin} can reach the hub</source>
+      <translation>来自 {origin} 的网页可以访问中枢</translation>
+    </message>
+    <message>
       <source>read the clipboard</source>
       <translation>读取剪贴板</translation>
     </message>
@@ -1850,12 +2574,20 @@ They may read there, and must ask you before each change.</source>
       <translation>读取剪贴板（{format}）</translation>
     </message>
     <message>
+      <source>read the instructions of {mount}</source>
+      <translation>读取 {mount} 的使用说明</translation>
+    </message>
+    <message>
       <source>read {count} files</source>
       <translation>读取 {count} 个文件</translation>
     </message>
     <message>
       <source>read {path}</source>
       <translation>读取 {path}</translation>
+    </message>
+    <message>
+      <source>read {uri} of {mount}</source>
+      <translation>读取 {mount} 的 {uri}</translation>
     </message>
     <message>
       <source>reading and changing everything in {path}</source>
@@ -1938,6 +2670,26 @@ They may read there, and must ask you before each change.</source>
       <translation>截取整个屏幕</translation>
     </message>
     <message>
+      <source>the hub listens on {address}</source>
+      <translation>中枢监听 {address}</translation>
+    </message>
+    <message>
+      <source>the hub's client {name}</source>
+      <translation>中枢的客户端 {name}</translation>
+    </message>
+    <message>
+      <source>the mount {name}</source>
+      <translation>挂载 {name}</translation>
+    </message>
+    <message>
+      <source>the plugin {name}</source>
+      <translation>插件 {name}</translation>
+    </message>
+    <message>
+      <source>the plugin {name} is enabled</source>
+      <translation>插件 {name} 已启用</translation>
+    </message>
+    <message>
       <source>try out an edit of {path}</source>
       <translation>试编辑 {path}</translation>
     </message>
@@ -2014,6 +2766,14 @@ They may read there, and must ask you before each change.</source>
       <translation>{folder} 不再隐藏 {pattern}</translation>
     </message>
     <message>
+      <source>{key} has a new address</source>
+      <translation>{key} 有了新地址</translation>
+    </message>
+    <message>
+      <source>{key} runs a new command</source>
+      <translation>{key} 会运行新的命令</translation>
+    </message>
+    <message>
       <source>{key} trusts more listeners</source>
       <translation>{key} 信任了更多监听方</translation>
     </message>
@@ -2024,6 +2784,14 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>{month} {day}, {time}</source>
       <translation>{month}{day}日 {time}</translation>
+    </message>
+    <message>
+      <source>{name} is there twice.</source>
+      <translation>{name} 出现了两次。</translation>
+    </message>
+    <message>
+      <source>{name} needs you to sign in, on the Mounts page.</source>
+      <translation>{name} 需要你登录，请前往“挂载”页。</translation>
     </message>
     <message>
       <source>{path} and what it holds</source>
@@ -2040,6 +2808,10 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>{start} to {end}. Calls: {calls:,}. Refused or failed: {stopped:,}.</source>
       <translation>{start} 至 {end}。调用 {calls:,} 次，被拒绝或失败 {stopped:,} 次。</translation>
+    </message>
+    <message>
+      <source>{tool} of {provider}, until its description changes</source>
+      <translation>{provider} 的 {tool}，直到其描述改变</translation>
     </message>
     <message>
       <source>{visible:,} in sight, {hidden:,} out of sight.</source>
@@ -2060,6 +2832,10 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>{what}, also with the network</source>
       <translation>{what}，包括联网运行</translation>
+    </message>
+    <message>
+      <source>{what}, until its description changes ({fingerprint})</source>
+      <translation>{what}，直到其描述改变（{fingerprint}）</translation>
     </message>
     <message>
       <source>{who} wants to {what}</source>

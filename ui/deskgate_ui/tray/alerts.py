@@ -48,7 +48,7 @@ class Alerts(QObject):
     def _tell_of_prompt(self) -> None:
         if self._bridge.prompts and not self._prompt.isActiveWindow():
             question = self._bridge.prompts[0].question
-            who, what = caller_name(question.caller), translated(question.summary)
+            who, what = caller_name(question.caller), translated(question.summary, question.effects)
             text = tr("{who} wants to {what}").format(who=who, what=what)
             self.send(headline(self._bridge.status), text)
 

@@ -12,8 +12,11 @@ from deskgate_ui.widgets.words import (
     caller_name,
     clock_time,
     headline,
+    hub_state,
     menu_text,
+    mount_state,
     one_line,
+    problems_of,
     server_state,
     tr,
 )
@@ -90,7 +93,13 @@ def _status_lines(status: Status) -> list[str]:
         f"{caller_name(f'mdp:{each.name}')}: {server_state(each)}" for each in status.servers
     ]
     agents = _first_few(hosts) + _first_few(servers) or [tr("No agent is connected")]
-    return [headline(status), *agents, *_first_few([f"⚠ {each}" for each in status.problems])]
+    mounts = [
+        f"{tr('Mount {name}').format(name=each.name)}: {mount_state(each)}"
+        for each in status.mounts
+    ]
+    hub = [] if status.hub.state == "off" else [f"{tr('Hub')}: {hub_state(status.hub)}"]
+    problems = [f"⚠ {each}" for each in problems_of(status)]
+    return [headline(status), *agents, *_first_few(mounts), *hub, *_first_few(problems)]
 
 
 def _first_few(lines: list[str]) -> list[str]:

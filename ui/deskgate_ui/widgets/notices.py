@@ -1,6 +1,6 @@
 """Ways to tell the person something. None of them blocks, so prompts go on working."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QPushButton, QWidget
@@ -57,7 +57,7 @@ class EmptyState(QWidget):
 
 
 def ask(
-    parent: QWidget, question: str, detail: str, choices: dict[str, Callable[[], object]]
+    parent: QWidget, question: str, detail: str, choices: Mapping[str, Callable[[], object]]
 ) -> None:
     """Offer `choices` and Cancel, which is what Enter and Esc choose."""
     box = QMessageBox(QMessageBox.Icon.Warning, tr("Deskgate: are you sure?"), "", parent=parent)

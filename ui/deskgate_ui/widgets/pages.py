@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QDialog, QLayout, QWidget
+from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QDialog, QLayout, QWidget
 
 from deskgate.config.model import Decision
 from deskgate_ui.bridge import Bridge
@@ -51,6 +51,20 @@ class Page(QWidget):
     def _refresh_if_shown(self) -> None:
         if self._is_shown:
             self.refresh()
+
+
+class LaterPage(QWidget, Generic[W]):
+    """Stands in for a page that many people never open, so that it costs them nothing."""
+
+    def __init__(self, make: Callable[[], W]) -> None:
+        super().__init__()
+        self._make = make
+        self.page: W | None = None
+
+    def showEvent(self, _: QShowEvent) -> None:
+        if self.page is None:
+            self.page = self._make()
+            self.setLayout(column(self.page))
 
 
 class Rows(QWidget, Generic[K, W]):
@@ -123,7 +137,24 @@ class LevelChoice(Choice):
         self._chosen(_LEVELS[at])
 
 
-def section(title: str, *parts: QWidget | QLayout, beside: QWidget | None = None) -> QLayout:
+class Switch(QCheckBox):
+    """Like a level, it shows what is in force, and a click is only a wish."""
+
+    def __init__(self, text: str, name: str, chosen: Callable[[bool], object]) -> None:
+        super().__init__(text)
+        self._chosen = chosen
+        self.setAccessibleName(name)
+
+    def nextCheckState(self) -> None:
+        self._chosen(not self.isChecked())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        event.accept()
+
+
+def section(
+    title: str, *parts: QWidget | QLayout, beside: QWidget | QLayout | None = None
+) -> QLayout:
     top = row(heading(title, 1.1), STRETCH, *([beside] if beside else []))
     return column(top, *parts)
 

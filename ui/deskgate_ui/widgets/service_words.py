@@ -6,12 +6,21 @@ cut up in two ways, stays in English, so that no translation names something oth
 
 import functools
 import re
+from collections.abc import Sequence
 
+from deskgate.gate.effects import Effect
+from deskgate.gate.scopes import Scope
 from deskgate_ui.widgets.words import tr, tr_later
 
 _LONGEST = 1000
 _GAP = re.compile(r"\{(\w+)\}")
-_NARROW_GAPS = {"count": r"\d+", "width": r"\d+", "height": r"\d+", "size": r"[\d.]+ \w+"}
+_NARROW_GAPS = {
+    "count": r"\d+",
+    "width": r"\d+",
+    "height": r"\d+",
+    "size": r"[\d.]+ \w+",
+    "method": "GET|POST|PUT|PATCH|DELETE",
+}
 
 _WIDENED = tr_later("An outside edit of config.toml widened access: {changes}")
 _PATTERNS = (
@@ -90,6 +99,18 @@ _PATTERNS = (
     tr_later('commands that start with "{command}" in {folder}, with the network'),
     tr_later('commands that start with "{command}" in {folder}, with no sandbox'),
 )
+# Kept apart, or a file named "a of b" would be taken for a resource of a mount.
+_PROVIDED = {
+    "mounts.call": (
+        tr_later("call {tool} of {mount}"),
+        tr_later("read {uri} of {mount}"),
+        tr_later("list the resources of {mount}"),
+        tr_later("get the prompt {name} of {mount}"),
+        tr_later("read the instructions of {mount}"),
+    ),
+    "hub.call": (tr_later("call {method} {path} on {client}"),),
+}
+_TOOL_SCOPES = (tr_later("{tool} of {provider}, until its description changes"),)
 _CAPTIONS = (
     tr_later("This picture is what will be sent ({width} by {height} pixels of the screen)."),
 )
@@ -102,13 +123,29 @@ _WIDENINGS = (
     tr_later("a rule no longer denies {rule}"),
     tr_later("agents on {url} can call"),
     tr_later("{key} trusts more listeners"),
+    tr_later("{key} runs a new command"),
+    tr_later("{key} has a new address"),
+    tr_later("the hub listens on {address}"),
+    tr_later("pages from {origin} can reach the hub"),
+    tr_later("the plugin {name} is enabled"),
     tr_later("and {count} more"),
 )
 
 
-def translated(text: str) -> str:
-    """For a summary, a warning or a scope. Never for a caller's own text."""
-    return _by_pattern(text, _PATTERNS)
+def translated(text: str, effects: Sequence[Effect] = ()) -> str:
+    """For a warning, or the summary of a call with `effects`. Never for a caller's own text."""
+    action = next((effect.action for effect in effects if effect.provider), None)
+    return _by_pattern(text, _PROVIDED.get(action, ()) if action else _PATTERNS)
+
+
+def translated_scope(scope: Scope) -> str:
+    is_tool = any(rule.tool for rule in scope.rules)
+    return _by_pattern(scope.label, _TOOL_SCOPES if is_tool else _PATTERNS)
+
+
+def provider_call(summary: str, action: str) -> tuple[str, dict[str, str]]:
+    """The English pattern that it follows, and what is in the gaps. Empty if that is unclear."""
+    return _taken_apart(summary, _PROVIDED[action])
 
 
 def translated_caption(text: str) -> str:
@@ -125,14 +162,19 @@ def translated_notice(text: str) -> str:
 
 def _by_pattern(text: str, patterns: tuple[str, ...]) -> str:
     is_english = tr(_WIDENED) == _WIDENED
-    if is_english or len(text) > _LONGEST:
-        return text
+    pattern, gaps = ("", {}) if is_english else _taken_apart(text, patterns)
+    return tr(pattern).format_map(gaps) if pattern else text
+
+
+def _taken_apart(text: str, patterns: tuple[str, ...]) -> tuple[str, dict[str, str]]:
+    if len(text) > _LONGEST:
+        return "", {}
     for pattern, shortest_gaps, longest_gaps in _compiled(patterns):
         if one := shortest_gaps.fullmatch(text):
             other = longest_gaps.fullmatch(text)
             is_clear = other is not None and other.groups() == one.groups()
-            return tr(pattern).format_map(one.groupdict()) if is_clear else text
-    return text
+            return (pattern, one.groupdict()) if is_clear else ("", {})
+    return "", {}
 
 
 @functools.cache

@@ -111,6 +111,7 @@ class TextView(QWidget):
             cursor.insertText(shown[bold:], QTextCharFormat())
         cursor.endEditBlock()
         self.editor.moveCursor(QTextCursor.MoveOperation.Start)
+        self.editor.verticalScrollBar().setValue(0)  # with no height yet, that scrolled a line
         self.editor.updateGeometry()
 
     def _start_of(self, part: int) -> int:

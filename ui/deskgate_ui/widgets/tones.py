@@ -6,6 +6,15 @@ from PySide6.QtGui import QColor, QPalette
 
 Tone = Literal["good", "warning", "bad", "info", "quiet"]
 
+# Of a server, a mount, a plugin or the hub. Any other state is quiet.
+STATE_TONES: dict[str, Tone] = {
+    "connected": "good",
+    "listening": "good",
+    "loaded": "good",
+    "needs_login": "warning",
+    "problem": "bad",
+}
+
 _ON_LIGHT_AND_DARK: dict[Tone, tuple[str, str]] = {
     "good": ("#17703a", "#5fd38a"),
     "warning": ("#925c00", "#f2bb4b"),

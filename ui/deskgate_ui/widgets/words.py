@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QCoreApplication, QDateTime, QLocale
 
 from deskgate.config.model import Decision
-from deskgate.status import ServerStatus, Status
+from deskgate.status import HubStatus, MountStatus, ServerStatus, Status
 from deskgate.text import visible
 
 _OWN_NAMES = re.compile(r"desk.?gate|^(cli|command.?line|window|you)$", re.IGNORECASE)
@@ -47,6 +47,38 @@ def server_state(server: ServerStatus) -> str:
     }.get(server.state, server.state)
 
 
+def mount_state(mount: MountStatus) -> str:
+    if mount.state == "connected":
+        counted = {0: tr("Connected, no tools"), 1: tr("Connected, 1 tool")}
+        return counted.get(mount.tools, tr("Connected, {count} tools").format(count=mount.tools))
+    return {
+        "connecting": tr("Connecting…"),
+        "needs_login": tr("Needs you to sign in"),
+        "problem": tr("Problem"),
+        "off": tr("Off"),
+    }[mount.state]
+
+
+def problems_of(status: Status) -> list[str]:
+    """Where the service's remedy is a command, and the window has a button, it names that."""
+    sign_in = tr("{name} needs you to sign in, on the Mounts page.")
+    reworded = {
+        f"{each.name}: {each.detail}": sign_in.format(name=each.name)
+        for each in status.mounts
+        if each.state == "needs_login"
+    }
+    return [reworded.get(each, each) for each in status.problems]
+
+
+def hub_state(hub: HubStatus) -> str:
+    return {
+        "off": tr("Off"),
+        "starting": tr("Starting…"),
+        "listening": tr("Listening"),
+        "problem": tr("Problem"),
+    }[hub.state]
+
+
 def level_name(level: Decision) -> str:
     return {"allow": tr("Allow"), "ask": tr("Ask"), "deny": tr("Deny")}[level]
 
@@ -73,12 +105,14 @@ def time_ago(when: float) -> str:
 
 
 def caller_name(caller: str) -> str:
-    """Raw, like `caller`. A host cannot pass for a server, the command line or the app."""
+    """Raw, like `caller`. A host cannot pass for a server, a token, `cli` or the app."""
     door, _, name = caller.partition(":")
     if caller == "cli":
         return tr("Command line")
     if door == "mdp":
         return tr("Server {name}").format(name=name)
+    if door == "token":
+        return tr("Token {name}").format(name=name)
     plain = name.isascii() and name.replace("-", "").replace("_", "").isalnum()
     return name if door == "mcp" and plain and not _OWN_NAMES.search(name) else caller
 
@@ -88,6 +122,7 @@ def caller_origin(caller: str) -> str:
         "cli": tr("A program or person on this computer"),
         "mcp": tr("An agent on this computer, by the name it gives"),
         "mdp": tr("Anyone who can reach that server"),
+        "token": tr("Whoever holds that token of the hub"),
     }.get(caller.partition(":")[0], "")
 
 

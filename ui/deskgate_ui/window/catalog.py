@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget
 
 from deskgate.catalog.descriptor import Descriptor
@@ -11,7 +12,7 @@ from deskgate.service import Service
 from deskgate.text import visible
 from deskgate.workers import in_worker
 from deskgate_ui.bridge import Bridge
-from deskgate_ui.widgets.basics import STRETCH, Label, button, column, heading, row, scrolling
+from deskgate_ui.widgets.basics import STRETCH, Label, button, column, row, scaled_font, scrolling
 from deskgate_ui.widgets.pages import Page, Rows
 from deskgate_ui.widgets.text_view import TextView, fixed_font
 from deskgate_ui.widgets.tones import Tone
@@ -31,12 +32,15 @@ class CatalogPage(Page):
         self.paths = QListWidget()
         self.paths.setAccessibleName(tr("What agents are offered"))
         self.paths.setSpacing(1)
+        self.paths.setUniformItemSizes(True)
+        self.paths.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.paths.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.paths.currentRowChanged.connect(self._show_chosen)
         for each in (self.filter, self.paths):
-            each.setFixedWidth(30 * self.fontMetrics().horizontalAdvance("x"))
+            each.setFixedWidth(40 * self.fontMetrics().horizontalAdvance("x"))
         self._titles: list[str] = []
         self._chosen = ""
-        self.title = heading(scale=1.1)
+        self.title = TextView(tr("Call"), lines=2, font=scaled_font(1.1, bold=True))
         self.description = TextView(tr("Description"), lines=6)
         self.forms: Rows[str, SchemaForm] = Rows(
             lambda title: SchemaForm(self._offered[title].input_schema or {})
@@ -66,6 +70,9 @@ class CatalogPage(Page):
         ordered = sorted(descriptors, key=lambda each: (each.type != "endpoint", each.path))
         offered = {f"{each.method or 'GET'} {each.path}": each for each in ordered}
         if offered != self._offered:
+            old, new = self._offered.get(self._chosen), offered.get(self._chosen)
+            if old and new and old.input_schema != new.input_schema:
+                self.forms.show_keys([])  # a mount may change a tool at any time
             self._offered = offered
             self._list()
 
@@ -90,7 +97,7 @@ class CatalogPage(Page):
         at = self.paths.currentRow()
         earlier, self._chosen = self._chosen, self._titles[at] if at >= 0 else ""
         chosen = self._offered.get(self._chosen)
-        self.title.setText(visible(self._chosen) or tr("Nothing matches."))
+        self.title.set_text(self._chosen or tr("Nothing matches."))
         self.description.set_text((chosen and chosen.description) or "", multiline=True)
         self.forms.show_keys([self._chosen] if chosen else [])
         self.try_it.setEnabled(chosen is not None)

@@ -1,4 +1,4 @@
-"""The window: a header with the status, a banner for each problem, and the pages."""
+"""The window: a header with the status, its problems, and the pages."""
 
 from collections.abc import Callable, Iterable
 
@@ -11,8 +11,9 @@ from deskgate_ui.bridge import Bridge
 from deskgate_ui.tray.pause_menu import PauseMenu
 from deskgate_ui.widgets.basics import Label, StateMark, button, column, heading, row
 from deskgate_ui.widgets.notices import Banner, ask
+from deskgate_ui.widgets.pages import LaterPage
 from deskgate_ui.widgets.text_view import as_lines
-from deskgate_ui.widgets.words import from_home, headline, tr
+from deskgate_ui.widgets.words import from_home, headline, problems_of, tr
 from deskgate_ui.window.activity import ActivityPage
 from deskgate_ui.window.agents import AgentsPage
 from deskgate_ui.window.catalog import CatalogPage
@@ -46,22 +47,25 @@ class MainWindow(QWidget):
 
         self.open_config = button(tr("Open &config.toml"), self._open_config)
         self.config_problem = Banner("bad", self.open_config)
-        self.problems: list[Banner] = []
+        self.problems = Banner("bad", lines=4)  # one for all, as a dozen mounts can fail at once
         self.dismiss = button(tr("Dismiss"), self.notices_dismissed.emit)
         self.notice = Banner("warning", self.dismiss, lines=5)
         self.notices_dismissed.connect(lambda: self.show_notices(()))
-        self._problems = column()
 
         self.tabs = QTabWidget(documentMode=True)
         self.activity = ActivityPage(bridge, lambda: self.go_to(self.agents))
         self.folders = FoldersPage(bridge, lambda: self.go_to(self.agents))
         self.permissions = PermissionsPage(bridge)
         self.agents = AgentsPage(bridge)
+        self.mounts = LaterPage(lambda: _mounts_page(bridge))
+        self.hub = LaterPage(lambda: _hub_page(bridge))
         self.catalog = CatalogPage(bridge)
         self.tabs.addTab(self.activity, tr("Activi&ty"))
         self.tabs.addTab(self.folders, tr("&Folders"))
         self.tabs.addTab(self.permissions, tr("Per&missions"))
         self.tabs.addTab(self.agents, tr("A&gents"))
+        self.tabs.addTab(self.mounts, tr("Mou&nts"))
+        self.tabs.addTab(self.hub, tr("Hu&b"))
         self.tabs.addTab(self.catalog, tr("Cata&log"))
         self.login = LoginSwitch(bridge, tr("Start at l&ogin"))
         corner = QWidget()
@@ -69,7 +73,7 @@ class MainWindow(QWidget):
         layout.setContentsMargins(0, 0, 0, 6)
         self.tabs.setCornerWidget(corner)
 
-        banners = column(self.config_problem, self._problems, self.notice)
+        banners = column(self.config_problem, self.problems, self.notice)
         layout = column(header, banners, self.tabs, spacing=12, grow=2)
         self.first_run: FirstRunPage | None = None
         # A config that does not load exposes no folder either, but its owner is no stranger.
@@ -140,12 +144,8 @@ class MainWindow(QWidget):
         self._offer(self.pause, not status.paused)
         self._offer(self.resume, status.paused)
         self.config_problem.say(status.config_error or "")
-        others = [each for each in status.problems if each != status.config_error]
-        while len(self.problems) < len(others):
-            self.problems.append(Banner("bad"))
-            self._problems.addWidget(self.problems[-1])
-        for number, banner in enumerate(self.problems):
-            banner.say(others[number] if number < len(others) else "")
+        others = [each for each in problems_of(status) if each != status.config_error]
+        self.problems.say(as_lines(others), multiline=True)
 
     def _offer(self, action: QPushButton, is_offered: bool) -> None:
         if not is_offered and self.focusWidget() is action:
@@ -157,6 +157,18 @@ class MainWindow(QWidget):
         if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
             advice = tr("No program is set up to open it. The file is {path}")
             self._bridge.failed.emit(advice.format(path=from_home(path)))
+
+
+def _mounts_page(bridge: Bridge) -> QWidget:
+    from deskgate_ui.window.mounts.page import MountsPage
+
+    return MountsPage(bridge)
+
+
+def _hub_page(bridge: Bridge) -> QWidget:
+    from deskgate_ui.window.hub.page import HubPage
+
+    return HubPage(bridge)
 
 
 def _explanation(status: Status) -> str:

@@ -21,7 +21,7 @@ from deskgate_ui.window.rule_words import action_name, what_it_covers, whom_it_c
 
 MOST_ROWS = 60
 _FEWEST_TO_FILTER = 8
-_COLUMNS = (("clipboard.", "processes.list", "processes.kill"), ("processes.",), ("desktop.",))
+_COLUMNS = (("processes.",), ("desktop.",), ("clipboard.", "hub.", "plugins."))
 
 
 class PermissionsPage(Page):
@@ -37,7 +37,12 @@ class PermissionsPage(Page):
             tr("None. “For 15 minutes” or “Until I quit” in a prompt makes one.")
         )
         self.rules_note = advice("")
-        about = advice(tr("A rule or a grant turns Ask into Allow. Deny always wins."))
+        about = advice(
+            tr(
+                "Each folder and mount has its own levels. "
+                "A rule or a grant turns Ask into Allow. Deny always wins."
+            )
+        )
         sections = (
             section(tr("What agents may do"), self._level_cards(), about),
             section(tr("Temporary grants"), self._no_grants, self.grants),

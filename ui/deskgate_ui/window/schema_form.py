@@ -1,19 +1,20 @@
-"""A form built from an endpoint's schema."""
+"""A form built from an endpoint's schema, which a mount or a plugin may have written."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from deskgate.errors import DeskgateError
-from deskgate.text import visible
 from deskgate_ui.widgets.basics import Choice, Label, heading
-from deskgate_ui.widgets.words import tooltip, tr
+from deskgate_ui.widgets.text_view import fixed_font
+from deskgate_ui.widgets.words import one_line, tooltip, tr
+from deskgate_ui.window.schema_reading import Property, Schema, properties_of
 
-Schema = dict[str, Any]
 Field = Choice | QLineEdit | QPlainTextEdit
 
-_TEXTS_OF_MANY_LINES = ("text", "html", "stdin")
+_TEXTS_OF_MANY_LINES = ("text", "html", "stdin", "body", "content")
 _PAGING = ("max_bytes", "cursor")
 
 
@@ -22,76 +23,74 @@ class SchemaForm(QWidget):
 
     def __init__(self, schema: Schema) -> None:
         super().__init__()
-        self._properties: dict[str, Schema] = schema.get("properties", {})
+        self._properties, is_whole = properties_of(schema)
         self.fields: dict[str, Field] = {}
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        required = schema.get("required", ())
-        for name in sorted(
-            self._properties, key=lambda name: (name not in required, name in _PAGING)
-        ):
-            field = self.fields[name] = _field(name, self._properties[name])
-            field.setAccessibleName(visible(name))
-            if description := self._properties[name].get("description"):
-                field.setToolTip(tooltip(description))
-                field.setAccessibleDescription(visible(description))
-            label = heading(f"{visible(name)} *") if name in required else Label(visible(name))
-            form.addRow(label, field)
+        for each in sorted(self._properties, key=lambda it: (not it.required, it.name in _PAGING)):
+            field = self.fields[each.name] = _field(each)
+            name = one_line(each.name, 30)
+            field.setAccessibleName(name)
+            if each.description:
+                field.setToolTip(tooltip(each.description))
+                field.setAccessibleDescription(one_line(each.description, 1000))
+            form.addRow(heading(f"{name} *") if each.required else Label(name), field)
+        self.others: QPlainTextEdit | None = None
+        if not is_whole:
+            self.others = _box('{"name": "…"}')
+            self.others.setFont(fixed_font())
+            self.others.setAccessibleName(tr("Other arguments"))
+            form.addRow(Label(tr("Other arguments")), self.others)
 
     def arguments(self) -> dict[str, Any]:
-        given = {}
-        for name, field in self.fields.items():
+        given: dict[str, Any] = {}
+        if self.others and (text := self.others.toPlainText().strip()):
+            others = _value(Property(tr("Other arguments"), "object", {"name": "…"}), text)
+            if not isinstance(others, dict):
+                raise DeskgateError(tr("Other arguments are one JSON object."))
+            given |= others
+        for each in self._properties:
+            field = self.fields[each.name]
             if isinstance(field, Choice):
                 if field.currentIndex() > 0:
-                    given[name] = _options(self._properties[name])[field.currentIndex() - 1]
+                    given[each.name] = each.options[field.currentIndex() - 1]
             elif text := field.text() if isinstance(field, QLineEdit) else field.toPlainText():
-                given[name] = _value(name, text, self._properties[name])
+                given[each.name] = _value(each, text)
         return given
 
 
-def _field(name: str, schema: Schema) -> Field:
-    if options := _options(schema):
+def _field(wanted: Property) -> Field:
+    has_default = wanted.default not in (None, "")
+    default = tr("Default ({value})").format(value=_spelled(wanted.default)) if has_default else ""
+    if wanted.options:
         choice = Choice()
-        default = _spelled(schema["default"]) if "default" in schema else ""
-        unset = tr("Default ({value})").format(value=default) if default else tr("Not given")
-        choice.addItems([unset, *map(_spelled, options)])
+        choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        choice.addItems([default or tr("Not given"), *map(_spelled, wanted.options)])
         return choice
-    hints = [schema.get("description", "")]
-    if schema.get("default") not in (None, ""):
-        hints.append(tr("Default ({value})").format(value=_spelled(schema["default"])))
-    if schema.get("type") in ("array", "object"):
-        hints.insert(0, json.dumps(_example(schema), ensure_ascii=False))
-    hint = visible("  ".join(filter(None, hints)))
-    if name in _TEXTS_OF_MANY_LINES:
-        box = QPlainTextEdit(placeholderText=hint, tabChangesFocus=True)
-        box.setFixedHeight(3 * box.fontMetrics().lineSpacing() + 12)
-        return box
-    return QLineEdit(placeholderText=hint)
+    example = _spelled(wanted.example) if wanted.type in ("array", "object") else ""
+    description = one_line(" ".join(wanted.description.split()), 400)
+    hint = "  ".join(filter(None, (example, description, default)))
+    return _box(hint) if wanted.name in _TEXTS_OF_MANY_LINES else QLineEdit(placeholderText=hint)
 
 
-def _options(schema: Schema) -> list[Any]:
-    return [True, False] if schema.get("type") == "boolean" else list(schema.get("enum", ()))
+def _box(hint: str) -> QPlainTextEdit:
+    box = QPlainTextEdit(placeholderText=hint, tabChangesFocus=True)
+    box.setFixedHeight(3 * box.fontMetrics().lineSpacing() + 12)
+    return box
 
 
 def _spelled(value: object) -> str:
-    return visible(value if isinstance(value, str) else json.dumps(value))
+    return one_line(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), 100)
 
 
-def _example(schema: Schema) -> object:
-    if schema.get("type") == "array":
-        return [_example(schema.get("items", {}))]
-    if schema.get("type") == "object":
-        return dict.fromkeys(schema.get("required") or ["name"], "…")
-    return 0 if schema.get("type") in ("integer", "number") else "…"
-
-
-def _value(name: str, text: str, schema: Schema) -> object:
-    if schema.get("type", "string") == "string":
+def _value(wanted: Property, text: str) -> object:
+    if wanted.type == "string":
         return text
-    try:
+    with suppress(ValueError, RecursionError):
         return json.loads(text)
-    except (ValueError, RecursionError):
-        message = tr("Write {name} as JSON, such as {example}")
-        example = json.dumps(_example(schema), ensure_ascii=False)
-        raise DeskgateError(message.format(name=name, example=example)) from None
+    if wanted.type is None:
+        return text
+    message = tr("Write {name} as JSON, such as {example}")
+    example = json.dumps(wanted.example, ensure_ascii=False)
+    raise DeskgateError(message.format(name=wanted.name, example=example))

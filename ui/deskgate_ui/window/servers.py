@@ -7,11 +7,9 @@ from deskgate_ui.widgets.basics import STRETCH, Card, Label, button, column, hea
 from deskgate_ui.widgets.notices import ask
 from deskgate_ui.widgets.pages import Rows
 from deskgate_ui.widgets.text_view import TextView, as_lines
-from deskgate_ui.widgets.tones import Tone
+from deskgate_ui.widgets.tones import STATE_TONES
 from deskgate_ui.widgets.words import one_line, server_state, tr
 from deskgate_ui.window.add_server import AddServerDialog
-
-_TONES: dict[str, Tone] = {"connected": "good", "problem": "bad"}
 
 
 class ServerList(Rows[str, "ServerCard"]):
@@ -48,7 +46,7 @@ class ServerCard(Card):
     def show_server(self, server: ServerStatus) -> None:
         self.server = server
         self.state.setText(server_state(server))
-        self.state.set_tone(_TONES.get(server.state, "quiet"))
+        self.state.set_tone(STATE_TONES.get(server.state, "quiet"))
         self.detail.set_text(as_lines([server.url, server.detail]).strip(), multiline=True)
         self.retry.setVisible(server.state != "connected")
 

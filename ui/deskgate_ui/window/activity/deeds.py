@@ -5,15 +5,21 @@ import re
 
 from deskgate.history.filters import Word, folded
 from deskgate.history.record import CallRecord
+from deskgate_ui.widgets.service_words import provider_call
 from deskgate_ui.widgets.words import tr
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_PROVIDER_ACTIONS = {"mcp": "mounts.call", "hub": "hub.call"}  # by a path's first segment
 
 
 def deed(record: CallRecord) -> str:
     """Raw. It is in the past tense only if it happened."""
     if not record.path:
         return record.message  # a notice
+    if action := _PROVIDER_ACTIONS.get(record.path[1:].partition("/")[0]):
+        pattern, gaps = provider_call(record.summary, action)
+        template = _provider_wordings()[pattern][record.outcome == "ok"] if pattern else ""
+        return template.format_map(gaps) or record.title
     wordings = _wordings()
     wording = wordings.get((record.path, _variant(record))) or wordings.get((record.path, ""))
     if wording:
@@ -68,6 +74,31 @@ def _last_name(path: str) -> str:
 
 
 @functools.cache
+def _provider_wordings() -> dict[str, tuple[str, str]]:
+    """By the pattern of the summary, since the paths are the providers' own."""
+    return {
+        "call {tool} of {mount}": (tr("Call {tool} of {mount}"), tr("Called {tool} of {mount}")),
+        "read {uri} of {mount}": (tr("Ask to read {uri} of {mount}"), tr("Read {uri} of {mount}")),
+        "list the resources of {mount}": (
+            tr("List the resources of {mount}"),
+            tr("Listed the resources of {mount}"),
+        ),
+        "get the prompt {name} of {mount}": (
+            tr("Get the prompt {name} of {mount}"),
+            tr("Got the prompt {name} of {mount}"),
+        ),
+        "read the instructions of {mount}": (
+            tr("Ask for the instructions of {mount}"),
+            tr("Read the instructions of {mount}"),
+        ),
+        "call {method} {path} on {client}": (
+            tr("Call {method} {path} on {client}"),
+            tr("Called {method} {path} on {client}"),
+        ),
+    }
+
+
+@functools.cache
 def _wordings() -> dict[tuple[str, str], tuple[str, str]]:
     """By endpoint and variant: as asked for, and as done."""
     return {
@@ -108,5 +139,8 @@ def _wordings() -> dict[tuple[str, str], tuple[str, str]]:
         ("/desktop/notify", ""): (tr("Show a notification"), tr("Showed a notification")),
         ("/desktop/open", ""): (tr("Open {path}"), tr("Opened {path}")),
         ("/desktop/open", "url"): (tr("Open the page {url}"), tr("Opened the page {url}")),
+        ("listClients", ""): (tr("List the clients"), tr("Listed the clients")),
+        ("listPaths", ""): (tr("List the paths on offer"), tr("Listed the paths on offer")),
+        ("callPaths", ""): (tr("Choose clients to call"), tr("Chose clients to call")),
         ("/calls/wait", ""): (tr("Wait for an earlier call"), tr("Collected an earlier call")),
     }

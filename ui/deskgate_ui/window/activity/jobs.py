@@ -3,14 +3,12 @@
 import time
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
-from deskgate.text import visible
 from deskgate_capabilities.processes.overview import JobView
 from deskgate_ui.bridge import Bridge, Latest
 from deskgate_ui.widgets.basics import STRETCH, button, column, heading, row
-from deskgate_ui.widgets.text_view import fixed_font
+from deskgate_ui.widgets.output import Output
 from deskgate_ui.widgets.words import one_line, tooltip, tr
 from deskgate_ui.window.activity import call_words, requests
 from deskgate_ui.window.activity.table import Table
@@ -32,7 +30,7 @@ class JobsPane(QWidget):
         columns = [(tr("Command"), None), (tr("Caller"), 12), (tr("State"), 12)]
         self.table = Table(tr("Running commands"), columns)
         self.table.itemSelectionChanged.connect(self._show_selected)
-        self.output = _Output()
+        self.output = Output()
         self.stop = button(tr("&Stop"), self._stop)
         panes = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
         panes.addWidget(self.table)
@@ -91,35 +89,6 @@ class JobsPane(QWidget):
         if job := self._selected():
             self._bridge.run(requests.stop_job(job.id))
             self._look()
-
-
-class _Output(QPlainTextEdit):
-    """Stays at the end, but holds still while the person has scrolled back or selected some."""
-
-    def __init__(self) -> None:
-        super().__init__(readOnly=True, tabChangesFocus=True, undoRedoEnabled=False)
-        self._is_at_end = True
-        self.setFont(fixed_font())
-        self.setAccessibleName(tr("Latest output"))
-        self.setPlaceholderText(tr("No output yet"))
-        self.verticalScrollBar().valueChanged.connect(self._note_scrolled)
-        self.verticalScrollBar().rangeChanged.connect(self._stay_at_end)
-
-    def follow(self, output: str) -> None:
-        text = visible(output.rstrip("\n"), multiline=True)
-        is_being_read = not self._is_at_end or self.textCursor().hasSelection()
-        if text != self.toPlainText() and not (text and is_being_read):
-            self.setPlainText(text)
-            self.moveCursor(QTextCursor.MoveOperation.End)
-            self._is_at_end = True
-            self._stay_at_end()
-
-    def _note_scrolled(self, value: int) -> None:
-        self._is_at_end = value == self.verticalScrollBar().maximum()
-
-    def _stay_at_end(self) -> None:
-        if self._is_at_end:
-            self.verticalScrollBar().setValue(self.verticalScrollBar().maximum())
 
 
 def _state(job: JobView) -> str:

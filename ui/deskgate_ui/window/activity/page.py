@@ -37,7 +37,7 @@ class ActivityPage(QStackedWidget):
         self.show_jobs.setCheckable(True)
         self.chart = Chart(bridge)
         self.problem = Banner("bad")
-        self.show_newest = button(tr("Show the &newest calls"), self._catch_up)
+        self.show_newest = button(tr("Show the ne&west calls"), self._catch_up)
         self.calls = CallList()
         self.feed = Feed(bridge, self.calls)
         self.clear_filters = button(tr("Cle&ar the filters"), self.filters.clear)

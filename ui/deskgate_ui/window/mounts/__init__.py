@@ -1,0 +1,1 @@
+"""The Mounts page, which has the plugins too."""
