@@ -18,7 +18,7 @@ from deskgate.config.model import Mount
 from deskgate.errors import CallError, DeskgateError
 from deskgate.hub.access import HubTokens
 from deskgate.locations import Locations
-from deskgate.text import suggestion, visible
+from deskgate.text import shortened, suggestion, visible
 from deskgate.tokens import Tokens
 from deskgate_capabilities.mounts import login
 from deskgate_capabilities.mounts.oauth import login_command
@@ -89,7 +89,12 @@ def list_(options: Namespace) -> None:
         )
         return
     print_table(
-        [name, _target(mount), f"call: {mount.call}", mount_standing(states.get(name))]
+        [
+            name,
+            shortened(_target(mount), 60),
+            f"call: {mount.call}",
+            mount_standing(states.get(name)),
+        ]
         for name, mount in mounts.items()
     )
 
