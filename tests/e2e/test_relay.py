@@ -106,6 +106,16 @@ def test_hosts_of_both_eras_hear_of_a_catalog_change(app):
         assert new.await_notification(TOOLS_CHANGED)["params"]["_meta"]
 
 
+def test_the_bridge_reaches_our_own_catalog_with_the_hub_off(app):
+    with Host(*app.relay_command()) as host:
+        assert "listPaths" in host.welcome["result"]["instructions"]
+        (found,) = host.call("listPaths", search="/files/read-many")["paths"]
+        call = {"clientId": found["clientId"], "method": "GET", "path": "/files/read"}
+        outcome = host.call("callPath", **call, query={"path": "notes/a.txt"})
+        assert (outcome["ok"], outcome["data"]["text"]) == (True, "hello\n")
+    assert [each["path"] for each in app.log()] == ["listPaths", "/files/read"]
+
+
 def test_bad_input_gets_an_error_and_the_connection_goes_on(app):
     def call_with(value):
         params = b'{"name":"files_read","arguments":{"path":%b}}' % value

@@ -45,8 +45,11 @@ class CallPaths(Request, frozen=True, kw_only=True):
 
 
 def _tool(name: str, method: Method, kind: type[Arguments], description: str) -> types.Tool:
-    descriptor = Descriptor("endpoint", name, method, description, schema_of(kind))
-    return shapes.tool(name, descriptor, destructive=True)
+    schema = schema_of(kind)
+    if "auth" in schema["properties"]:  # rarely needed, and the tool list is read every turn
+        auth = {"type": "object", "description": "scheme, token, headers, metadata"}
+        schema = schema | {"properties": schema["properties"] | {"auth": auth}}
+    return shapes.tool(name, Descriptor("endpoint", name, method, description, schema), True)
 
 
 TOOLS = [
@@ -141,8 +144,9 @@ class Bridge:
             contents=CONTENTS,
             read_arguments=lambda invocation: read_request(CallPaths, invocation),
         )
-        calls: list[CallPath] = (await self._service.call_private(choice, tool))["calls"]
         deadline = time.monotonic() + (tool.hold_seconds or 0)
+        chosen = await self._service.call_private(choice, replace(tool, hold_seconds=None))
+        calls: list[CallPath] = chosen["calls"]
         turns = asyncio.Semaphore(_CALLS_AT_ONCE)
         room, finished = limits.LARGEST_RESULT_BYTES, 0
 

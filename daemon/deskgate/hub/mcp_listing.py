@@ -14,6 +14,7 @@ from mcp.server.subscriptions import (
 from msgspec.structs import replace
 
 from deskgate.catalog import Descriptor, PathType
+from deskgate.gate.offer import WAIT
 from deskgate.hub import bridge
 from deskgate.hub import mcp_shapes as shapes
 from deskgate.hub.mcp_schemas import normalised
@@ -85,13 +86,16 @@ class Listing:
         service = self._service
         declared = {(each.method, each.path): each for each in service.endpoints}
         built_in = {id(each) for one in service.capabilities for each in one.endpoints}
+        own_paths = {WAIT, *(path for each in service.capabilities for path in each.documents)}
         listed = {id(each) for each in service.catalog.describe()}
         items: dict[int, _Item] = {}
         found: dict[PathType, list[Descriptor]] = {kind: [] for kind in _EVENTS}
         for each in service.catalog.describe(unlisted_too=True):
+            if ":" in each.path:  # a host has no way to fill in a path's parameters
+                continue
             if (endpoint := declared.get((each.method or "GET", each.path))) is None:
-                items[id(each)] = _Item(each, destructive=False, foreign=False)
-            elif each.type != "endpoint" or (endpoint.direct and ":" not in each.path):
+                items[id(each)] = _Item(each, False, foreign=each.path not in own_paths)
+            elif each.type != "endpoint" or endpoint.direct:
                 foreign = endpoint.schema is not None or id(endpoint) not in built_in
                 items[id(each)] = _Item(each, endpoint.destructive, foreign)
             else:

@@ -16,7 +16,9 @@ LARGEST_BYTES = 4000
 # How deep to go and how much of each description to keep, tried in turn until the schema fits.
 _DETAIL = ((8, 1000), (4, 200), (2, 80), (1, 40), (1, 0))
 # References can make a few lines stand for billions of nodes.
-_MOST_STEPS = 2000
+_MOST_NODES = 250
+_REFERENCES_PER_NODE = 32
+_MOST_STEPS = 20_000
 _LONGEST_CHAIN = 16
 _ARGUMENT_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 _INCOMPLETE = "It has more arguments than are shown here. listPaths has its whole schema."
@@ -60,10 +62,11 @@ class _Rewriter:
     def __init__(self, document: Schema, longest_description: int) -> None:
         self._document = document
         self._longest_description = longest_description
-        self._steps = 0
+        self._nodes = self._references = self._steps = 0
 
     def rewrite(self, node: object, depth: int, inside: tuple[int, ...], kind: str = "") -> Schema:
         """`inside` has the ids of the `properties` above, by which a recursion shows."""
+        self._nodes, self._references = self._nodes + 1, 0
         flat = self._flatten(node, _LONGEST_CHAIN)
         kind = kind or _type_of(flat)
         result: Schema = {"type": kind}
@@ -82,7 +85,7 @@ class _Rewriter:
             items = flat.get("items") or flat.get("prefixItems")
             items = {"anyOf": items} if isinstance(items, list) else items
             result["items"] = self.rewrite(items if depth > -3 else {}, depth - 1, inside)
-        elif kind == "object" and depth > 0 and self._steps < _MOST_STEPS:
+        elif kind == "object" and depth > 0 and self._nodes < _MOST_NODES:
             result |= self._members(flat, depth, inside)
         return result
 
@@ -115,11 +118,12 @@ class _Rewriter:
         """A copy of the node, with its reference followed and its alternatives made one."""
         if not isinstance(node, dict):
             return {}
-        self._steps += 1
+        self._steps += 1 + len(_part(node, "properties", dict)) + len(_part(node, "enum", list))
         if not chain or self._steps > _MOST_STEPS:
             return dict(node)
         parts = [self._flatten(each, chain - 1) for each in _part(node, "allOf", list)]
-        if reference := _part(node, "$ref", str):
+        if (reference := _part(node, "$ref", str)) and self._references < _REFERENCES_PER_NODE:
+            self._references += 1
             parts.append(self._flatten(self._follow(reference), chain - 1))
         if branches := _part(node, "anyOf", list) or _part(node, "oneOf", list):
             parts.append(_any_of([self._flatten(each, chain - 1) for each in branches]))

@@ -16,9 +16,11 @@ from mcp.server.subscriptions import ListenHandler, ServerEvent
 from mcp.shared.exceptions import MCPError
 from mcp.shared.subscriptions import event_to_notification
 
-from deskgate import __version__
+from deskgate import __version__, limits
 from deskgate.catalog import Invocation, PathType, Progress
 from deskgate.errors import CallError
+from deskgate.gate import paging
+from deskgate.gate.offer import WAIT
 from deskgate.hub import bridge
 from deskgate.hub import mcp_shapes as shapes
 from deskgate.hub.client_calls import ClientAnswer
@@ -140,7 +142,14 @@ class HostServer(Server[Any]):
         self, ctx: Context, params: types.GetPromptRequestParams
     ) -> types.GetPromptResult:
         invocation = self._invocation("prompt", params.name, params.arguments)
-        return shapes.prompt_result(await self._fetch(invocation))
+        result = await self._fetch(invocation)
+        if "next" in result:  # MCP cannot page a prompt, so read what the gate kept in one go
+            ticket, _ = paging.read_cursor(result["next"])
+            whole = {"ticket": ticket, "max_bytes": limits.LARGEST_RESULT_BYTES}
+            result = await self._fetch(Invocation("POST", WAIT, body=whole, caller=self.caller))
+        if "next" in result:
+            raise MCPError(types.INVALID_PARAMS, "The prompt is over 8 MB. Page it with callPath.")
+        return shapes.prompt_result(result)
 
     async def _fetch(self, invocation: Invocation) -> Any:
         try:
