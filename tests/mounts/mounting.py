@@ -1,13 +1,16 @@
 """Mounts the small server in a real service."""
 
+import asyncio
 import subprocess
 import sys
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 import psutil
+import pytest
 import tomlkit
 
+from deskgate.catalog import Invocation
 from deskgate_capabilities.mounts.extension import Mounts
 from tests.support.gate import running
 from tests.support.waiting import eventually
@@ -15,20 +18,36 @@ from tests.support.waiting import eventually
 SERVER = str(Path(__file__).with_name("server.py"))
 
 
-def local(*flags, **settings):
-    return {"command": sys.executable, "args": [SERVER, "stdio", *flags], **settings}
+def local(way="stdio", *more, **settings):
+    return {"command": sys.executable, "args": [SERVER, way, *more], **settings}
+
+
+def remote(port, way, **settings):
+    kind = "sse" if way.startswith("sse") else "http"
+    return {"url": f"http://127.0.0.1:{port}/{way}", "type": kind, **settings}
 
 
 @contextmanager
-def served(transport, *flags):
-    """The settings that reach the server, and its process."""
-    argv = [sys.executable, SERVER, transport, *flags]
+def served(port=0):
+    """The port on which the server listens."""
+    argv = [sys.executable, SERVER, "http", str(port)]
     with subprocess.Popen(argv, stdout=subprocess.PIPE) as process:
         try:
-            url = f"http://127.0.0.1:{int(process.stdout.readline())}/mcp"
-            yield {"url": url, "type": "sse" if transport == "sse" else "http"}, process
+            yield int(process.stdout.readline())
         finally:
             process.kill()
+
+
+@pytest.fixture(scope="module")
+def port():
+    with served() as port:
+        yield port
+
+
+def watched(app, path, heard, **arguments):
+    """Starts a call, whose progress goes to `heard`."""
+    invocation = Invocation("POST", path, body=arguments, caller="cli", on_progress=heard.append)
+    return asyncio.create_task(app.service.catalog.invoke(invocation))
 
 
 def config_of(**mounts):

@@ -1,11 +1,11 @@
 """A small MCP server with every habit that a mount must cope with.
 
-python server.py stdio|json|stream|sse [--old] [--port N]
+python server.py stdio | stdio-old | http PORT
 
-With --old it knows only the handshake. Over HTTP it prints its port once it listens.
+Over HTTP it prints its port, and serves /json, /stream, /json-old, /stream-old and /sse-old.
+The old ones know only the handshake.
 """
 
-import argparse
 import os
 import socket
 import subprocess
@@ -86,7 +86,7 @@ async def call_tool(ctx, params):
             print("Error: out of cheese", file=sys.stderr, flush=True)
             os._exit(3)
         case "seen":
-            answer["seen"] = seen
+            answer["seen"], seen[:] = list(seen), []
         case "describe":
             descriptions[given["name"]] = given["description"]
             await bus.publish(ToolsListChanged())
@@ -172,44 +172,46 @@ async def serve_stdio(server, old):
         await serve_streams(server, streams, old)
 
 
-def serve_http(server, transport, old, port):
+def serve_http(server, port):
     import uvicorn
     from mcp.server.sse import SseServerTransport
+    from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
     from starlette.responses import Response
 
     sse = SseServerTransport("/messages")
-    streamable = server.streamable_http_app(json_response=transport == "json")
+    json = StreamableHTTPSessionManager(server, json_response=True)
+    stream = StreamableHTTPSessionManager(server)
 
     async def app(scope, receive, send):
-        path, headers = scope.get("path"), dict(scope.get("headers", ()))
-        if path and path.startswith("/to/"):
-            response = Response(status_code=307, headers={"location": f"http://{path[4:]}"})
-            await response(scope, receive, send)
-        elif path == "/locked":
-            await Response(status_code=401)(scope, receive, send)
-        elif old and headers.get(b"mcp-protocol-version", b"") >= b"2026":
+        way, _, rest = scope["path"][1:].partition("/")
+        version = dict(scope["headers"]).get(b"mcp-protocol-version", b"")
+        if way == "to":
+            await Response(None, 307, {"location": f"http://{rest}"})(scope, receive, send)
+        elif way.isdigit():
+            await Response(status_code=int(way))(scope, receive, send)
+        elif way.endswith("-old") and version >= b"2026":
             await Response(status_code=400)(scope, receive, send)
-        elif path == "/messages":
+        elif way == "messages":
             await sse.handle_post_message(scope, receive, send)
-        elif path and transport == "sse":
+        elif way == "sse-old":
             async with sse.connect_sse(scope, receive, send) as streams:
                 await serve_streams(server, streams, old=True)
         else:
-            await streamable(scope, receive, send)
+            await (json if way.startswith("json") else stream).handle_request(scope, receive, send)
+
+    async def serve():
+        config = uvicorn.Config(app, lifespan="off", log_level="critical")
+        async with json.run(), stream.run():
+            await uvicorn.Server(config).serve([listener])
 
     listener = socket.create_server(("127.0.0.1", port))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     print(listener.getsockname()[1], flush=True)
-    uvicorn.Server(uvicorn.Config(app, log_level="critical")).run([listener])
+    anyio.run(serve)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser()
-    parser.add_argument("transport")
-    parser.add_argument("--old", action="store_true")
-    parser.add_argument("--port", type=int, default=0)
-    options, _ = parser.parse_known_args()
-    if options.transport == "stdio":
-        anyio.run(serve_stdio, build(), options.old)
+    if sys.argv[1] == "http":
+        serve_http(build(), int(sys.argv[2]))
     else:
-        serve_http(build(), options.transport, options.old, options.port)
+        anyio.run(serve_stdio, build(), sys.argv[1].endswith("-old"))

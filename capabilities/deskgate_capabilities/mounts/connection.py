@@ -40,8 +40,7 @@ _CHANGES = (types.ToolListChangedNotification, types.PromptListChangedNotificati
 
 # These quote URLs and messages at every level. What matters of it is in the mount's status.
 for _name in ("mcp.client", "client", "httpx2", "httpcore2"):
-    logging.getLogger(_name).propagate = False
-    logging.getLogger(_name).addHandler(logging.NullHandler())
+    logging.getLogger(_name).setLevel(logging.CRITICAL)
 
 
 class Connection:

@@ -1,7 +1,6 @@
 """Keeps one mount connected."""
 
 import asyncio
-import importlib
 import logging
 import random
 import time
@@ -11,14 +10,14 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from deskgate.config.model import Mount
 from deskgate.errors import CallError, DeskgateError
+from deskgate.imports import imported
 from deskgate.locations import Locations
 from deskgate.status import MountStatus
 from deskgate.text import shortened, visible
 from deskgate.tokens import Tokens
-from deskgate.workers import in_worker
 from deskgate_capabilities.mounts.failures import Lost
 from deskgate_capabilities.mounts.listing import Listing
-from deskgate_capabilities.mounts.names import segments
+from deskgate_capabilities.mounts.names import file_name
 from deskgate_capabilities.mounts.oauth import LoginNeeded, background_auth
 from deskgate_capabilities.mounts.server_log import ServerLog
 from deskgate_capabilities.mounts.variables import MountSettingError, Secrets, resolved
@@ -39,7 +38,7 @@ _WHY_OFFLINE: dict[State, str] = {
     "connecting": "is still connecting. Nothing was done; try again in a few seconds.",
     "needs_login": "waits for the person to sign in. Nothing was done; tell them.",
     "problem": "is not connected. Nothing was done; try again later, or tell the person.",
-    "off": "is switched off. Nothing was done.",
+    "off": "was switched off or changed in the config. Nothing was done.",
 }
 
 
@@ -59,7 +58,7 @@ class Link:
         self._detail = ""
         self._locations, self._tokens = locations, tokens
         self._on_listing, self._on_status = on_listing, on_status
-        self._log_file = locations.data / "mounts" / f"{segments([f'{name}.'])[f'{name}.']}.log"
+        self._log_file = locations.data / "mounts" / f"{file_name(name)}.log"
         self._target = masked(mount.url or "") or masked_command([mount.command or "", *mount.args])
         self._connection: Connection | None = None
         self._connected_at: float | None = None
@@ -125,7 +124,7 @@ class Link:
         secrets = Secrets()
         try:
             mount = await resolved(self.name, self.mount, self._tokens, secrets)
-            module = await in_worker(importlib.import_module, f"{__package__}.connection")
+            module = await imported(f"{__package__}.connection")
             server_log = ServerLog(self._log_file, secrets)
             auth = await self._auth(mount)
             failure = await self._hold(
@@ -139,9 +138,15 @@ class Link:
         return failure
 
     async def _hold(self, connection: "Connection", probe: bool) -> DeskgateError:
+        holder = asyncio.current_task()
+
+        def note(listing: Listing) -> None:
+            if holder and not holder.cancelling():  # or it would undo "off"
+                self._note_listing(listing)
+
         self._connection = connection
         # The SDK must be left through `close`, and by the task that entered it.
-        task = asyncio.create_task(connection.run(self._note_listing, probe=probe))
+        task = asyncio.create_task(connection.run(note, probe=probe))
         try:
             return await asyncio.shield(task)
         finally:

@@ -25,11 +25,19 @@ def segments(names: Iterable[str], *, split_words: bool = True) -> dict[str, str
     }
     taken = set(chosen.values())
     for name in sorted(plain.keys() - chosen.keys()):
-        digest = hashlib.sha256(name.encode()).hexdigest()
-        longer = (f"{plain[name][:32]}-{digest[:length]}".lstrip("-") for length in range(6, 65))
+        longer = (_hashed(plain[name], name, length) for length in range(6, 65))
         chosen[name] = next(each for each in longer if each not in taken)
         taken.add(chosen[name])
     return chosen
+
+
+def file_name(name: str) -> str:
+    """One that no other name has, even where file names ignore case."""
+    return _hashed(_plain(name, split_words=False), name, 8)
+
+
+def _hashed(plain: str, name: str, length: int) -> str:
+    return f"{plain[:32]}-{hashlib.sha256(name.encode()).hexdigest()[:length]}".lstrip("-")
 
 
 def _plain(name: str, split_words: bool) -> str:

@@ -64,7 +64,7 @@ class Remote:
         request, status = response.request, response.status_code
         is_sse = self._mount.type == "sse"
         if "event-stream" not in response.headers.get("content-type", ""):
-            response.stream = _Bounded(cast(httpx2.AsyncByteStream, response.stream))
+            response.stream = _Bounded(cast(httpx2.AsyncByteStream, response.stream), self._lose)
         if request.method == "POST" or is_sse:
             self.refusal = _refusal(status, self._mount) if status >= 300 else None
         if status in (400, 404) and MCP_SESSION_ID in request.headers:
@@ -98,13 +98,14 @@ def _refusal(status: int, mount: Mount) -> Lost:
 
 
 class _Bounded(httpx2.AsyncByteStream):
-    def __init__(self, stream: httpx2.AsyncByteStream) -> None:
-        self._stream = stream
+    def __init__(self, stream: httpx2.AsyncByteStream, lose: Callable[[Lost], None]) -> None:
+        self._stream, self._lose = stream, lose
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         size = 0
         async for chunk in self._stream:
             if (size := size + len(chunk)) > LARGEST_MESSAGE_BYTES:
+                self._lose(TooLarge())  # first, so that the call can say why it failed
                 raise TooLarge
             yield chunk
 
