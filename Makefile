@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BOOTSTRAP := $(PYTHON) installers/deskgate_installers/bootstrap.py
 
-.PHONY: run test test-peers package check-deb
+.PHONY: run test test-peers soak package check-deb
 
 # Options go in ARGS: make run ARGS="--expose ~/Projects"
 run:
@@ -22,6 +22,11 @@ test:
 test-peers:
 	@$(BOOTSTRAP) test-peers
 	$(BIN)/pytest -m peers $(ARGS)
+
+# The fault tests at full size. Each run picks and prints a seed; SEED=N repeats one.
+soak:
+	@$(BOOTSTRAP) test
+	SOAK_FULL=1 SOAK_SEED=$(SEED) $(BIN)/pytest -s tests/soak tests/gate/test_life_cycle.py $(ARGS)
 
 # This system's self-contained packages, into dist/. Needs micromamba; see docs/packages.md.
 package:
