@@ -120,10 +120,15 @@ async def test_an_odd_answer_costs_only_its_own_call(hub):
     assert (await calling).error == {"code": "handler_error", "message": "cut \ufffd"}
 
 
-@given(st.lists(st.sampled_from(["\\", "ud83d", "a", "😀", "\ud83d"])).map("".join))
+async def test_half_a_character_does_not_spoil_a_registration(hub):
+    await hub.registered("page", hub.token(), [endpoint("/a", description="cut \ud83d")])
+    assert hub.clients.get("page").paths[0].description == "cut \ufffd"
+
+
+@given(st.lists(st.sampled_from(["\\", "ud83d", "a", "😀", "\ud83d", "\ude00"])).map("".join))
 def test_only_half_characters_are_replaced(text):
     mended = json.loads(reading.without_half_characters(json.dumps(text)))
-    assert mended == text.replace("\ud83d", "\ufffd")
+    assert mended == text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 @both_transports

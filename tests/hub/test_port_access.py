@@ -109,7 +109,7 @@ async def test_a_calling_token_reaches_mcp_until_it_is_removed(hub):
     async with http.stream("GET", "/mcp", params={"token": token}, headers=session) as stream:
         assert stream.status_code == 200
         hub.revoke("agent")
-        await asyncio.gather(stream.aread(), return_exceptions=True)  # it ends, one way or another
+        await stream.aread()
     assert (await http.post("/mcp", params={"token": token}, json=INITIALIZE)).status_code == 401
 
 

@@ -1,15 +1,12 @@
-"""The commands that change the config and the keyring. They work with the app stopped too."""
+"""The commands that change the config. They work with the app stopped too."""
 
 import asyncio
 import functools
-import getpass
 import os
-import sys
 from argparse import Namespace
 from typing import Any
 
 import msgspec
-import webencodings
 
 from deskgate.config import load
 from deskgate.config.edit import ConfigEditor, folder_around
@@ -21,8 +18,6 @@ from deskgate_ui.cli import remote
 from deskgate_ui.cli.output import print_json, print_table
 from deskgate_ui.cli.running import folder_row
 from deskgate_ui.instance import locations_to_edit
-
-_LONGEST_TOKEN = 64 * 1024
 
 
 def folder_add(options: Namespace) -> None:
@@ -85,39 +80,6 @@ def server_list(options: Namespace) -> None:
             [each["name"], each["url"], f"token: {each['token']}" if each["token"] else ""]
             for each in servers
         )
-
-
-def token_set(options: Namespace) -> None:
-    asyncio.run(Tokens(_locations()).set(options.name, _read_secret(options.name)))
-    remote.tell_if_running("token", name=options.name)
-    print(f'Stored "{options.name}" in the keyring.')
-
-
-def token_remove(options: Namespace) -> None:
-    asyncio.run(Tokens(_locations()).remove(options.name))
-    remote.tell_if_running("token", name=options.name)
-    print(f'Removed "{options.name}" from the keyring.')
-
-
-def token_list(options: Namespace) -> None:
-    names = asyncio.run(Tokens(_locations()).names())
-    if options.json:
-        print_json(names)
-    else:
-        print_table([name] for name in names)
-
-
-def _read_secret(name: str) -> str:
-    if sys.stdin.isatty():
-        return getpass.getpass(f"Token for {name} (not shown): ").strip()
-    content = sys.stdin.buffer.read(_LONGEST_TOKEN + 1)
-    if len(content) > _LONGEST_TOKEN:
-        raise DeskgateError("The token is over 64 KB. Check what was piped in.")
-    try:
-        text: str = webencodings.decode(content, "utf-8", errors="strict")[0]
-    except UnicodeDecodeError:
-        raise DeskgateError("The token is not UTF-8 text. Check what was piped in.") from None
-    return text.strip()
 
 
 @functools.cache

@@ -57,7 +57,7 @@ class Connection:
         if self.farewell:
             return
         try:
-            self._handle(frame)
+            self._handle(reading.without_half_characters(frame))
         except Refusal as refusal:
             self.refuse(refusal)
             raise
@@ -100,7 +100,7 @@ class Connection:
             raise no_token()
         self.note_seen()
         try:
-            message = reading.decode(frame)
+            message = codec.decode(frame)
         except CallError as error:
             self._handle_unreadable(frame, error)
             return

@@ -97,11 +97,8 @@ def _admit_if_known(request: Request, connection: Connection) -> None:
 
 def _message_in(body: bytes) -> str:
     try:
-        text = body.decode()
-        try:
-            envelope = msgspec.json.decode(text, type=_Envelope)
-        except msgspec.DecodeError:
-            envelope = msgspec.json.decode(reading.without_half_characters(text), type=_Envelope)
+        text = reading.without_half_characters(body.decode())
+        envelope = msgspec.json.decode(text, type=_Envelope)
     except codec.UNREADABLE:
         raise Refusal(400, 'Send JSON in UTF-8, as {"message": …}.') from None
     return bytes(envelope.message).decode()

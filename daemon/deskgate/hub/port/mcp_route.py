@@ -28,8 +28,10 @@ class McpRoute:
     async def serve(self, request: Request, token: HubToken, send: Send) -> None:
         self._starting = self._starting or asyncio.create_task(self._start())
         app = await asyncio.shield(self._starting)
-        if Wire.of(request.scope).transport.is_closing():  # revoked in the meantime, perhaps
+        wire = Wire.of(request.scope)
+        if wire.transport.is_closing():  # revoked in the meantime, perhaps
             raise no_token()
+        wire.takes_leave = True
         query = [each for each in request.query_params.multi_items() if each[0] != "token"]
         headers = [each for each in request.headers.raw if not is_credential(each[0].decode())]
         scope = {

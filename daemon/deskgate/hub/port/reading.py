@@ -11,24 +11,20 @@ from deskgate.catalog.nesting import nests_too_deeply
 from deskgate.errors import CallError
 from deskgate.hub.port import bounds
 from deskgate.hub.port.refusals import Refusal
-from deskgate.mdp import codec
-from deskgate.mdp.messages import CallClientResult, ClientDescriptor, Message
+from deskgate.mdp.messages import CallClientResult, ClientDescriptor
 from deskgate.text import shortened
 
 _CODES = ("bad_request", "not_found", "timeout", "transport_error", "handler_error", "not_ready")
-_ESCAPES = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
-
-
-def decode(frame: str) -> Message:
-    try:
-        return codec.decode(frame)
-    except CallError:
-        return codec.decode(without_half_characters(frame))
+_HIGH, _LOW = r"\\u[dD][89abAB]\w\w", r"\\u[dD][c-fC-F]\w\w"
+_HALF = re.compile(rf"{_HIGH}(?!{_LOW})|{_LOW}(?<!{_HIGH}{_LOW})")
 
 
 def without_half_characters(json: str) -> str:
     """JavaScript that cuts a text inside an emoji sends half of it, which is not Unicode."""
-    return _ESCAPES.sub(lambda found: "\ufffd" if found[1] else found[0], json)
+    if "\\ud" not in json and "\\uD" not in json:
+        return json
+    # Respelt, an escaped backslash cannot pass for the start of another escape.
+    return _HALF.sub("\ufffd", json.replace("\\\\", "\\u005c"))
 
 
 def check_client(client: ClientDescriptor) -> None:

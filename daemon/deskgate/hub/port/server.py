@@ -76,7 +76,7 @@ class Port:
         for connection in self._board.connections():
             if connection.token == token:
                 connection.refuse(Refusal(401, "The token has been removed."))
-        self._wires.cut(lambda wire: wire.token == token)
+        self._wires.dismiss(lambda wire: wire.token == token)
         self._routes.mcp.revoke(token)
 
     def shut(self) -> None:
@@ -85,7 +85,7 @@ class Port:
             self._server.close()
         self._board.shut()
         self._wires.is_shut = True
-        self._wires.cut(lambda wire: wire.token is not None)
+        self._wires.dismiss(lambda wire: wire.token is not None)
 
     async def close(self) -> None:
         self.shut()

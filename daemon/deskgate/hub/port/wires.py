@@ -47,6 +47,10 @@ class Wires:
         for wire in [each for each in self.open if unwelcome(each)]:
             wire.cut()
 
+    def dismiss(self, unwelcome: "Callable[[Wire], bool]") -> None:
+        for wire in [each for each in self.open if unwelcome(each)]:
+            wire.dismiss()
+
     async def close(self) -> None:
         """Requests get a moment to say their last word."""
         await self._wait_for_requests()
@@ -87,6 +91,7 @@ class Wire:
         # Of the request that is being served, for one that can be revoked by cutting it off.
         self.token: HubToken | None = None
         self.origin: str | None = None
+        self.takes_leave = False  # its route ends it by itself, and says why
         self._wires = wires
         self._deadline: asyncio.TimerHandle | None = None
 
@@ -101,8 +106,15 @@ class Wire:
     def rest(self) -> None:
         """The request is over."""
         self.token = self.origin = None
+        self.takes_leave = False
         if self._deadline is None:
             self.cut_in(bounds.IDLE_SECONDS)
+
+    def dismiss(self) -> None:
+        if self.takes_leave:
+            self.cut_in(bounds.PARTING_SECONDS)
+        else:
+            self.cut()
 
     def cut_in(self, seconds: float) -> None:
         self._clear_deadline()
