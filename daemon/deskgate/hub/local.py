@@ -1,7 +1,6 @@
 """The local socket. A connection's first line says whether it carries MCP or one command."""
 
 import asyncio
-import importlib
 import logging
 from typing import TYPE_CHECKING
 
@@ -9,9 +8,9 @@ import msgspec
 
 from deskgate.errors import CallError
 from deskgate.hub.control import App, Control, Mcp, Request
+from deskgate.imports import imported
 from deskgate.service import Service
 from deskgate.system.local_listener import listen
-from deskgate.workers import in_worker
 
 if TYPE_CHECKING:
     from deskgate.hub.mcp_door import McpDoor
@@ -66,7 +65,7 @@ class LocalDoor:
 
     async def _mcp_door(self) -> "McpDoor":
         # The SDK takes 0.6 s and 60 MB to import, which only those who use a host should pay.
-        module = await in_worker(importlib.import_module, "deskgate.hub.mcp_door")
+        module = await imported("deskgate.hub.mcp_door")
         self._mcp = self._mcp or module.McpDoor(self._service)
         return self._mcp
 

@@ -26,7 +26,7 @@ PRESENT_SECONDS: float = 60
 
 _TOKEN = "deskgate.token"
 _ENDED = "deskgate.ended"
-_TIME_TO_FINISH_SECONDS = 1
+_TIME_TO_FINISH_SECONDS = 2  # the SDK tries for one to answer a call that it has cancelled
 _STOPPED = CallError("offline", "The hub has stopped.")
 _REVOKED = CallError("denied", "This token was revoked. Ask the person for a new one.")
 _BUSY = CallError("busy", f"This token has {REQUESTS_PER_TOKEN:,} requests open. Close some.")
