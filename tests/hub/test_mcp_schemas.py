@@ -88,9 +88,9 @@ STRING = {"type": "string"}
             {"type": "string", "description": "Who."},
         ),
         ({"oneOf": [{"const": "a"}, {"const": "b"}]}, {"type": "string", "enum": ["a", "b"]}),
-        ({"enum": [1, 2]}, {"type": "integer", "description": "One of [1,2]."}),
+        ({"enum": [1, 2]}, {"type": "integer", "description": "(one of [1,2])"}),
         ({"type": "array"}, {"type": "array", "items": STRING}),
-        ({"type": "string", "format": "uri"}, {"type": "string", "description": "Format: uri"}),
+        ({"type": "string", "format": "uri"}, {"type": "string", "description": "(format: uri)"}),
         ({"$ref": "#/$defs/a~1b"}, {"type": "boolean"}),
         (
             {

@@ -105,9 +105,9 @@ class _Rewriter:
         return members
 
     def _describe(self, flat: Schema, choices: list[Any]) -> str:
-        notes = [_part(flat, "description", str), f"One of {_json(choices)}." if choices else ""]
+        notes = [_part(flat, "description", str), f"(one of {_json(choices)})" if choices else ""]
         notes += [
-            f"{name.capitalize()}: {value}"
+            f"({name}: {value})"
             for name in ("format", "pattern")
             if (value := _part(flat, name, str))
         ]
