@@ -90,6 +90,8 @@ async def test_secrets_reach_only_their_server(home, port, monkeypatch, caplog):
         "moved": remote(port, f"to/localhost:{port}/json?key=${{KEY}}", **keyed),
         "refusing": remote(port, "401/${KEY}", **keyed),
         "absent": remote(port, "404/${KEY}", type="sse"),
+        "page": remote(port, "200/${KEY}"),
+        "locked": remote(port, "401/${KEY}"),
         "plain": {"url": "http://${HOST_OF_IT:-deskgate.invalid}/mcp"},
     }
     async with mounted(home, connected=False, **mounts) as app:
@@ -98,8 +100,9 @@ async def test_secrets_reach_only_their_server(home, port, monkeypatch, caplog):
         error = await refusal(app.call("POST", "/mcp/m/fail", text="bad s3cr3t/value"), "failed")
         assert error.excerpt == "bad ${KEY}"
         causes = {"moved": "redirects", "refusing": "401", "absent": "404", "plain": "https"}
-        for name, cause in causes.items():
+        for name, cause in (causes | {"page": "not that of an MCP server"}).items():
             assert cause in (await reaches(app, name, "problem")).detail
+        assert "mount login locked" in (await reaches(app, "locked", "needs_login")).detail
         assert "s3cr3t" not in f"{app.service.status()} {caplog.text}"
         assert "s3cr3t" not in str(await app.service.latest_calls(10))
 

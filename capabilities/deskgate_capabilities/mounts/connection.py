@@ -181,7 +181,9 @@ class Connection:
             self._changed.clear()
             with anyio.fail_after(ANSWER_SECONDS if not self._calls else SILENCE_SECONDS):
                 on_listing(await self._lists.listing(self._client))
-            self._is_listed.set()
+            self._is_listed.set()  # even if it has changed again, or no call might ever start
+            if self._changed.is_set():
+                self._note_change()
             await anyio.sleep(_RELIST_PAUSE_SECONDS)
             await self._changed.wait()
 

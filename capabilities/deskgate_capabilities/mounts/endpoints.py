@@ -121,7 +121,7 @@ class MountEndpoints:
         async def run(connection: "Connection") -> Result:
             answer = await connection.call_tool(name, arguments.values, context.report)
             if answer.get("isError"):
-                said = await results.of_tool(connection.secrets.within(answer))
+                said = connection.secrets.within(await results.of_tool(answer))
                 raise LongError(f"{shortened(name)} of {self._name} reported an error.", said)
             return await results.of_tool(answer)
 

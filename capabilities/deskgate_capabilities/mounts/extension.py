@@ -16,7 +16,7 @@ from deskgate_capabilities.mounts import login
 from deskgate_capabilities.mounts.endpoints import SKILL, MountEndpoints
 from deskgate_capabilities.mounts.link import Link
 from deskgate_capabilities.mounts.names import segments
-from deskgate_capabilities.mounts.variables import keyring_names, resolved
+from deskgate_capabilities.mounts.variables import Secrets, keyring_names, resolved
 
 _STOP_SECONDS = 6
 
@@ -63,11 +63,14 @@ class Mounts(Extension):
 
     async def login(self, name: str) -> None:
         """Signs in through the browser. Raises `DeskgateError` if that fails."""
-        mount = self._config.mounts.get(name)
-        url = mount and (await resolved(name, mount, self._tokens)).url
+        mount, secrets = self._config.mounts.get(name), Secrets()
+        url = mount and (await resolved(name, mount, self._tokens, secrets)).url
         if not url:
             raise DeskgateError(f'There is no mount "{name}" with a url to sign in to.')
-        await login.login(name, url, self._locations, self._tokens)
+        try:
+            await login.login(name, url, self._locations, self._tokens)
+        except DeskgateError as error:
+            raise DeskgateError(secrets(str(error))) from None
         self.retry(name)
 
     def token_changed(self, name: str) -> None:

@@ -48,7 +48,8 @@ class Lists:
     async def listing(self, client: Client) -> Listing:
         self._bad = []
         offers = client.server_capabilities
-        tools, prompts = [], []
+        tools: list[Json] = []
+        prompts: list[Json] = []
         if offers.tools:
             tools, _ = await _whole(client.list_tools, "tools", MOST_OFFERS)
         try:

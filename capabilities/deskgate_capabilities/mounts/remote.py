@@ -63,10 +63,15 @@ class Remote:
     async def _inspect(self, response: httpx2.Response) -> None:
         request, status = response.request, response.status_code
         is_sse = self._mount.type == "sse"
-        if "event-stream" not in response.headers.get("content-type", ""):
+        kind = response.headers.get("content-type", "").lower()
+        if "event-stream" not in kind:
             response.stream = _Bounded(cast(httpx2.AsyncByteStream, response.stream), self._lose)
+        if request.method == "DELETE":
+            return  # the goodbye, whose answer must not hide why it came to that
         if request.method == "POST" or is_sse:
             self.refusal = _refusal(status, self._mount) if status >= 300 else None
+        if status == 200 and not ("event-stream" in kind or "json" in kind):
+            self.refusal = Lost("Its answer is not that of an MCP server. Check its url.")
         if status in (400, 404) and MCP_SESSION_ID in request.headers:
             self._doubt()
         elif is_sse and request.method == "POST" and (status == 404 or status >= 500):

@@ -54,7 +54,7 @@ class Secrets:
     def within(self, value: Any) -> Any:
         """The same for every text in a JSON value."""
         if isinstance(value, dict):
-            return {self(key): self.within(each) for key, each in value.items()}
+            return {key: self.within(each) for key, each in value.items()}
         if isinstance(value, list):
             return [self.within(each) for each in value]
         return self(value) if isinstance(value, str) else value
