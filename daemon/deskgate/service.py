@@ -19,11 +19,10 @@ from deskgate.config.problems import ConfigError
 from deskgate.config.watch import ConfigWatcher
 from deskgate.config.widening import LEVELLED, level_of, widening_notice
 from deskgate.extension import Extension
-from deskgate.gate.approvals import Answer, Approver, Settlement
+from deskgate.gate.approvals import Answer, Approver
 from deskgate.gate.endpoint import Capability, Endpoint
 from deskgate.gate.gate import Gate
 from deskgate.gate.offer import offer
-from deskgate.gate.policy import Verdict
 from deskgate.history.database import history_file
 from deskgate.history.log import CallLog
 from deskgate.history.record import CallRecord
@@ -223,12 +222,7 @@ class Service:
         self._publish_status()
 
     def dismiss(self, caller: str) -> None:
-        """Close its prompts and end its grants, which must not pass to the next of that name."""
-        for prompt in self._gate.approvals.prompts:
-            if prompt.question.caller == caller:
-                self._gate.approvals.settle(prompt.id, Settlement(Verdict("deny", "revoked")))
-        for rule in [each for each in self._gate.settings.grants() if each.caller == caller]:
-            self._gate.settings.revoke(rule)
+        self._gate.dismiss(caller)
 
     async def call_private(self, endpoint: Endpoint[Any], invocation: Invocation) -> Any:
         """Through the log and the gate, to an endpoint of a door's own that has no path."""

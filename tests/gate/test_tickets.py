@@ -173,3 +173,14 @@ async def test_a_call_settled_by_a_rule_stops_when_the_rule_is_revoked(gate, led
     await gate.configure("version = 1")
     await refusal(wait(gate, ticket), "conflict")
     assert ledger.entries == ["first"]
+
+
+async def test_a_dismissed_caller_leaves_nothing_to_the_next_of_its_name(gate, ledger):
+    ticket = await pending(gate, caller="token:a")
+    await approve_unattended(gate)
+    gate.service.dismiss("token:a")
+    await refusal(wait(gate, ticket, caller="token:a"), "not_found")
+    repeat = append(gate, caller="token:a")
+    await gate.answer(allow=False)
+    await refusal(repeat, "denied")
+    assert ledger.entries == []

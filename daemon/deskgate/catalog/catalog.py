@@ -11,6 +11,7 @@ from deskgate import limits, workers
 from deskgate.catalog import paths
 from deskgate.catalog.descriptor import METHODS, Descriptor, Method, summary_of, type_of
 from deskgate.catalog.invocation import Invocation
+from deskgate.catalog.nesting import nests_too_deeply
 from deskgate.errors import CallError
 from deskgate.text import shortened
 
@@ -109,7 +110,7 @@ class Catalog:
             or self._in_flight.total() >= limits.CALLS_IN_ALL
         ):
             handler = _refuse_as_busy
-        elif _nests_too_deeply(invocation):
+        elif nests_too_deeply(invocation.queries, invocation.body):
             handler = _refuse_as_too_deep
         self._in_flight[caller] += 1
         try:
@@ -168,21 +169,6 @@ def _text_handler(text: str) -> Handler:
         return text
 
     return answer
-
-
-def _nests_too_deeply(invocation: Invocation) -> bool:
-    level: list[Any] = [invocation.queries, invocation.body]
-    for _ in range(limits.NESTING_LEVELS):
-        level = [
-            child
-            for value in level
-            if isinstance(value, dict | list)
-            for child in (value.values() if isinstance(value, dict) else value)
-            if isinstance(child, dict | list)
-        ]
-        if not level:
-            return False
-    return True
 
 
 async def _refuse_as_busy(invocation: Invocation) -> None:

@@ -77,12 +77,21 @@ class Gate:
 
     def apply(self, config: Config) -> None:
         """Put a config in force, and end what waits for something that it no longer permits."""
-        gone = self.settings.change_config(config)
-        for call in self._unfinished:
-            if call.caller in gone:
-                _withdraw(call)
+        for caller in self.settings.change_config(config):
+            self.dismiss(caller)
         for prompt_id, verdict in self.prompts_decided("deny").items():
             self.approvals.settle(prompt_id, Settlement(verdict))
+
+    def dismiss(self, caller: str) -> None:
+        """End its calls, tickets and grants, which must not pass to the next of that name."""
+        for call in self._unfinished:
+            if call.caller == caller:
+                _withdraw(call)
+                if call.prompt_id is not None:
+                    self.approvals.close(call.prompt_id)
+        self._tickets.forget_those_of(caller)
+        for rule in [each for each in self.settings.grants() if each.caller == caller]:
+            self.settings.revoke(rule)
 
     def prompts_decided(self, decision: Decision) -> dict[int, Verdict]:
         """The open prompts to which the settings now give this decision."""
@@ -161,7 +170,7 @@ class Gate:
             ticket = self._tickets.issue(call)
             self._tickets.keep(call)
             page["next"] = paging.cursor_for(ticket, rest)
-            if call.endpoint.method != "GET":
+            if call.endpoint.method != "GET" or not hasattr(call.arguments, "cursor"):
                 page["ticket"] = ticket
         return page
 

@@ -106,6 +106,13 @@ class Tickets:
             collected = (each for each in self._kept if self._calls[each].collected)
             self._forget(next(collected, next(iter(self._kept))))
 
+    def forget_those_of(self, caller: str) -> None:
+        for ticket in [ticket for ticket, call in self._calls.items() if call.caller == caller]:
+            if ticket in self._kept:
+                self._forget(ticket)
+            else:
+                del self._calls[ticket]
+
     def _forget(self, ticket: str) -> None:
         timer, size = self._kept.pop(ticket)
         timer.cancel()
