@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from deskgate.system import keyrings
 from deskgate_capabilities.mounts import login
+from deskgate_ui.widgets.pages import MOST_ROWS
 from tests.plugins.test_plugins import SOURCE, install, site  # noqa: F401
 from tests.support.oauth_server import OAuthServer, visit
 
@@ -178,6 +179,14 @@ def test_an_import_is_previewed_and_adds_only_what_is_ticked(gui, page, home, ke
     assert not form.cards
 
 
+def test_a_long_file_imports_only_what_is_shown(gui, page, home):
+    servers = {f"s{number}": {"command": f"c{number}"} for number in range(MOST_ROWS + 5)}
+    (home / ".claude.json").write_text(json.dumps({"mcpServers": servers}))
+    page.importing.begin()
+    gui.until(lambda: page.importing.confirm.text() == f"Import ({MOST_ROWS})")
+    assert "Import again" in page.importing.summary.text()
+
+
 def test_a_picked_file_that_is_broken_imports_nothing(gui, page, home):
     (home / ".mcp.json").write_text("{")
     form = page.importing
@@ -240,3 +249,8 @@ def test_the_pages_are_built_when_first_opened_and_need_no_sdk(gui):
         "assert not {'mcp', 'starlette', 'uvicorn'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("config", ['[mounts.off]\ncommand = "x"\ncall = "deny"'])
+def test_someone_with_only_mounts_is_no_stranger(gui):
+    assert gui.window.first_run is None

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from deskgate.config.model import Rule
-from deskgate_ui.window.permissions import MOST_ROWS
+from deskgate_ui.widgets.pages import MOST_ROWS
 from deskgate_ui.window.rule_words import what_it_covers
 
 FOLDER = '[folders.projects]\npath = "~/Projects"\n'

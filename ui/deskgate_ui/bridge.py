@@ -77,6 +77,12 @@ class Bridge(QObject):
         self._service = self._runner.start(frontend)
         self.status = self._runner.call(self._listen).result()
 
+    @property
+    def is_set_up(self) -> bool:
+        """Whether the person has given agents anything beyond the defaults."""
+        status = self.status
+        return bool(status.folders or status.mounts or status.plugins) or status.hub.state != "off"
+
     def run(
         self,
         command: Callable[[Service], Awaitable[T]],

@@ -76,7 +76,7 @@ class DesktopApp(QObject):
         self.tray.lost.connect(self._stand_in_for_tray)
         if self._runner.quiet:
             self.tray.expect()
-        elif not (self.tray.is_present() and self.bridge.status.folders):
+        elif not (self.tray.is_present() and self.bridge.is_set_up):
             self.open_window()
 
     def stop(self) -> None:

@@ -1978,6 +1978,10 @@ They may read there, and must ask you before each change.</source>
       <translation>文件此后又有变化，这次调用写入的内容没有保留。</translation>
     </message>
     <message>
+      <source>The first {shown} are shown. Import again for the rest.</source>
+      <translation>这里显示前 {shown} 个，其余的请再次导入。</translation>
+    </message>
+    <message>
       <source>The folder holds more than is listed here, and the patterns apply to all of it.</source>
       <translation>文件夹中还有未列出的内容，这些模式对它们同样生效。</translation>
     </message>

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPa
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QFrame,
     QHBoxLayout,
@@ -50,6 +51,15 @@ class Label(QLabel):
 class Choice(QComboBox):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling past a permission must not change it
+
+
+class Tick(QCheckBox):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        # Qt derives the box's outline from this role, and in a dark theme it would vanish.
+        palette = QPalette()
+        palette.setColor(QPalette.ColorRole.Window, QColor("#d0d0d0"))
+        self.setPalette(palette)
 
 
 class StateMark(QWidget):

@@ -6,17 +6,19 @@ from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QDialog, QLayout, QWidget
+from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
 from deskgate.config.model import Decision
 from deskgate_ui.bridge import Bridge
-from deskgate_ui.widgets.basics import STRETCH, Choice, Label, column, heading, row
+from deskgate_ui.widgets.basics import STRETCH, Choice, Label, Tick, column, heading, row
 from deskgate_ui.widgets.words import level_name
 
 K = TypeVar("K", bound=Hashable)
 W = TypeVar("W", bound=QWidget)
 
 LOOK_AGAIN_MS = 2000
+MOST_ROWS = 60  # cards are slow to lay out
+FEWEST_TO_FILTER = 8
 _LEVELS: tuple[Decision, ...] = ("allow", "ask", "deny")
 _OPENING_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_F4, Qt.Key.Key_Up, Qt.Key.Key_Down)
 
@@ -137,7 +139,7 @@ class LevelChoice(Choice):
         self._chosen(_LEVELS[at])
 
 
-class Switch(QCheckBox):
+class Switch(Tick):
     """Like a level, it shows what is in force, and a click is only a wish."""
 
     def __init__(self, text: str, name: str, chosen: Callable[[bool], object]) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import (
     QFont,
     QFontDatabase,
+    QShowEvent,
     QTextBlockFormat,
     QTextCharFormat,
     QTextCursor,
@@ -111,7 +112,6 @@ class TextView(QWidget):
             cursor.insertText(shown[bold:], QTextCharFormat())
         cursor.endEditBlock()
         self.editor.moveCursor(QTextCursor.MoveOperation.Start)
-        self.editor.verticalScrollBar().setValue(0)  # with no height yet, that scrolled a line
         self.editor.updateGeometry()
 
     def _start_of(self, part: int) -> int:
@@ -190,6 +190,12 @@ class _Label(QTextEdit):
 
     def minimumSizeHint(self) -> QSize:
         return QSize(80, self._line_height())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Shown before it has a height, Qt would scroll the first line out of sight."""
+        position = self.verticalScrollBar().value()
+        super().showEvent(event)
+        self.verticalScrollBar().setValue(position)
 
     def _line_height(self) -> int:
         return self.fontMetrics().lineSpacing() + 1

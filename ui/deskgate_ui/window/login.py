@@ -1,14 +1,14 @@
 """The switch that starts Deskgate at login."""
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox
 
 from deskgate.workers import in_worker
 from deskgate_installers import autostart
 from deskgate_ui.bridge import Bridge
+from deskgate_ui.widgets.basics import Tick
 
 
-class LoginSwitch(QCheckBox):
+class LoginSwitch(Tick):
     """Shows what the system has, which is read again after each change."""
 
     def __init__(self, bridge: Bridge, text: str) -> None:

@@ -77,7 +77,7 @@ class MainWindow(QWidget):
         layout = column(header, banners, self.tabs, spacing=12, grow=2)
         self.first_run: FirstRunPage | None = None
         # A config that does not load exposes no folder either, but its owner is no stranger.
-        if not (bridge.status.folders or bridge.status.config_error):
+        if not (bridge.is_set_up or bridge.status.config_error):
             self.first_run = FirstRunPage(bridge, self._leave_first_run)
             layout.addWidget(self.first_run, 1)
             self.tabs.hide()

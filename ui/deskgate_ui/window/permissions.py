@@ -14,13 +14,19 @@ from deskgate.status import Permission, Permissions
 from deskgate_ui.bridge import Bridge
 from deskgate_ui.widgets.basics import STRETCH, Badge, Card, Label, button, column, row, scrolling
 from deskgate_ui.widgets.notices import ask
-from deskgate_ui.widgets.pages import LevelChoice, Page, Rows, advice, section
+from deskgate_ui.widgets.pages import (
+    FEWEST_TO_FILTER,
+    MOST_ROWS,
+    LevelChoice,
+    Page,
+    Rows,
+    advice,
+    section,
+)
 from deskgate_ui.widgets.text_view import TextView
 from deskgate_ui.widgets.words import level_name, one_line, time_ago, tr
 from deskgate_ui.window.rule_words import action_name, what_it_covers, whom_it_covers
 
-MOST_ROWS = 60
-_FEWEST_TO_FILTER = 8
 _COLUMNS = (("processes.",), ("desktop.",), ("clipboard.", "hub.", "plugins."))
 
 
@@ -84,7 +90,7 @@ class PermissionsPage(Page):
         self._show_cards(self.grants, list(permissions.grants))
         self._no_grants.setVisible(not permissions.grants)
         wanted = self.filter.text().casefold()
-        self.filter.setVisible(bool(wanted) or len(permissions.rules) >= _FEWEST_TO_FILTER)
+        self.filter.setVisible(bool(wanted) or len(permissions.rules) >= FEWEST_TO_FILTER)
         rules = [each for each in permissions.rules if not wanted or wanted in _words(each.rule)]
         self._show_cards(self.rules, rules[:MOST_ROWS])
         note = ""

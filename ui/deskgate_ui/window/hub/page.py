@@ -73,6 +73,8 @@ class HubPage(Page):
         self._hub, self._address = hub, hub.listen or self._address
         self.state.setText(hub_state(status))
         self.state.set_tone(STATE_TONES.get(status.state, "quiet"))
+        self._card.tone = "warning" if status.state == "problem" else None
+        self._card.update()
         self.switch.setText(tr("T&urn off") if hub.listen else tr("T&urn on"))
         where = tr("Address: {address}").format(address=status.url or self._address)
         origins = tr("Web origins: {origins}").format(origins=", ".join(hub.origins) or tr("none"))

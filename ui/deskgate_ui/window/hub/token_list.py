@@ -7,11 +7,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from deskgate.hub.access import HubToken
 from deskgate_ui.widgets.basics import STRETCH, Card, Label, button, column, heading, row
 from deskgate_ui.widgets.notices import ask
-from deskgate_ui.widgets.pages import Rows, advice
+from deskgate_ui.widgets.pages import FEWEST_TO_FILTER, MOST_ROWS, Rows, advice
 from deskgate_ui.widgets.words import time_ago, tr
-
-MOST_ROWS = 60
-_FEWEST_TO_FILTER = 8
 
 
 class TokenList(QWidget):
@@ -30,7 +27,7 @@ class TokenList(QWidget):
     def show_tokens(self, tokens: Sequence[HubToken]) -> None:
         self._tokens = tokens
         wanted = self.filter.text().casefold()
-        self.filter.setVisible(bool(wanted) or len(tokens) >= _FEWEST_TO_FILTER)
+        self.filter.setVisible(bool(wanted) or len(tokens) >= FEWEST_TO_FILTER)
         found = [each for each in tokens if wanted in each.name.casefold()]
         self._rows.show_keys(each.name for each in found[:MOST_ROWS])
         for each in found[:MOST_ROWS]:

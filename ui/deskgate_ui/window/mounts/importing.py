@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from deskgate.config.model import Mount
 from deskgate.workers import in_worker
@@ -16,6 +16,7 @@ from deskgate_ui.widgets.basics import (
     Card,
     Choice,
     Label,
+    Tick,
     button,
     column,
     heading,
@@ -24,7 +25,7 @@ from deskgate_ui.widgets.basics import (
     scrolling,
 )
 from deskgate_ui.widgets.forms import FormDialog, pick_file
-from deskgate_ui.widgets.pages import Rows, advice
+from deskgate_ui.widgets.pages import MOST_ROWS, Rows, advice
 from deskgate_ui.widgets.text_view import TextView, as_lines, fixed_font
 from deskgate_ui.widgets.words import from_home, menu_text, one_line, tr
 from deskgate_ui.window.mounts import requests
@@ -95,11 +96,13 @@ class ImportDialog(FormDialog):
             )
 
     def _show_plan(self, plan: ImportPlan) -> None:
-        self._entries = sorted(plan.entries, key=lambda entry: entry.mount is None)
+        self._entries = sorted(plan.entries, key=lambda entry: entry.mount is None)[:MOST_ROWS]
         self._rows.show_keys(range(len(self._entries)))
         counts = tr("Servers in this file: {count}. Can be added: {new}.")
+        if len(plan.additions) > MOST_ROWS:
+            counts += " " + tr("The first {shown} are shown. Import again for the rest.")
         self.summary.setText(
-            counts.format(count=len(plan.entries), new=len(plan.additions))
+            counts.format(count=len(plan.entries), new=len(plan.additions), shown=MOST_ROWS)
             if plan.entries
             else tr("This file has no MCP servers.")
         )
@@ -122,7 +125,7 @@ class ImportDialog(FormDialog):
 class EntryCard(Card):
     def __init__(self, entry: Entry) -> None:
         super().__init__()
-        self.wanted = QCheckBox(menu_text(one_line(entry.name, 40)))
+        self.wanted = Tick(menu_text(one_line(entry.name, 40)))
         self.wanted.setFont(scaled_font(1, bold=True))
         self.wanted.setAccessibleName(tr("Import {name}").format(name=one_line(entry.name, 40)))
         self.wanted.setChecked(entry.mount is not None)

@@ -1,11 +1,11 @@
 """A mount's variables or headers, as rows to fill in."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from deskgate.errors import DeskgateError
 from deskgate_installers.mount_import.spotting import secret_spans
-from deskgate_ui.widgets.basics import row
+from deskgate_ui.widgets.basics import Tick, row
 from deskgate_ui.widgets.pages import Rows
 from deskgate_ui.widgets.words import one_line, tr
 
@@ -58,7 +58,7 @@ class Pair(QWidget):
         self.name.setAccessibleName(tr("Name"))
         self.value = QLineEdit(placeholderText=tr("Value"))
         self.value.setAccessibleName(tr("Value"))
-        self.secret = QCheckBox(tr("Secret"))
+        self.secret = Tick(tr("Secret"))
         self.secret.setAccessibleName(tr("Keep the value in the keyring"))
         self.secret.clicked.connect(self._mark)
         for field in (self.name, self.value):
