@@ -2358,10 +2358,6 @@ They may read there, and must ask you before each change.</source>
       <translation>因为无需权限</translation>
     </message>
     <message>
-      <source>as its token was revoked</source>
-      <translation>因为它的令牌已被撤回</translation>
-    </message>
-    <message>
       <source>as nobody answered</source>
       <translation>因为无人答复</translation>
     </message>

@@ -121,7 +121,6 @@ def _reason(record: CallRecord) -> str:
         "no answer": tr("as nobody answered"),
         "no exposed folder": tr("as it is in no exposed folder"),
         "no such mount": tr("as the mount has been removed"),
-        "revoked": tr("as its token was revoked"),
         "runs by itself": tr("as the file runs by itself"),
         "no undo": tr("as it cannot be undone"),
     }.get(by) or other.format(number=number, setting=by)
