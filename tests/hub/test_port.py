@@ -168,7 +168,10 @@ async def test_the_http_loop_step_by_step(hub):
     assert (await send(answer(call, ok=True, data="half \ud83d"))).status_code == 202
     assert (await calling).data == "half \ufffd"
 
-    assert (await send("{")).status_code == 400
+    for invalid in ("{", '{"type": "novel"}', registration("page", paths=[endpoint("/A")])):
+        assert (await send(invalid)).status_code == 400
+    assert (await poll(waitMs=1)).status_code == 204
+    assert hub.clients.get("page").find("POST", "/echo")
     assert (await http.post("/mdp/http-loop/disconnect", params=session)).status_code == 204
     assert (await poll()).status_code == 404
     assert not hub.clients
@@ -190,6 +193,8 @@ async def test_meta_needs_no_token_and_names_no_cluster(hub):
     assert (meta["protocol"], meta["endpoints"]["ws"]) == ("mdp", hub.url("ws"))
     assert "cluster" not in meta
     assert not any(meta["features"].values())
+    assert (await hub.http().head("/mdp/meta")).status_code == 200
+    assert (await hub.http().post("/mdp/meta")).headers["allow"] == "GET, HEAD, OPTIONS"
 
 
 async def test_a_skill_is_served_as_text_without_our_credentials(hub):

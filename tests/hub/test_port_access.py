@@ -13,6 +13,7 @@ from tests.support.gate import refusal
 from tests.support.hub import (
     PAGE,
     closing_of,
+    endpoint,
     hub_fixture,  # noqa: F401
     registration,
 )
@@ -244,3 +245,34 @@ async def test_a_change_of_settings_drops_only_those_no_longer_allowed(hub):
     assert [each.id for each in hub.clients] == ["program", "kept"]
     assert "origin" in (await closing_of(dropped)).reason
     assert "hub's own" in (await closing_of(renamed)).reason
+
+
+async def test_a_removed_token_that_opened_a_connection_cannot_register_on_it(hub):
+    opening = {"authorization": f"Bearer {hub.token('removed')}"}
+    opened = await hub.registered("tab", hub.token("own"), additional_headers=opening)
+    hub.revoke("removed")
+    await opened.send(registration("renamed"))
+    assert (await eventually(lambda: hub.clients.get("renamed"))).token == "own"
+    hub.revoke("own")
+    assert not hub.clients
+
+
+async def test_only_its_own_token_learns_that_an_id_is_in_use(hub):
+    own, other = hub.token("own"), hub.token("other", call=True)
+    await hub.registered("a/b", own)
+    asked = [(own, "a%2Fb"), (own, "absent"), (other, "a%2Fb"), (None, "a%2Fb")]
+    answers = [await hub.http(token).get(f"/mdp/clients/{name}") for token, name in asked]
+    assert [each.status_code for each in answers] == [204, 404, 404, 401]
+    assert not await hub.service.latest_calls(1)
+
+
+async def test_the_log_says_why_a_known_client_was_refused_and_repeats_no_token(hub, caplog):
+    caplog.set_level(logging.INFO, "deskgate.hub")
+    token = hub.token("editor")
+    for stated in ("wrong", token):
+        opened = await hub.socket()
+        await opened.send(registration("a", stated, [endpoint(f"/Upper/{token}")]))
+        await closing_of(opened)
+    [line] = [each for each in caplog.messages if "refused" in each]
+    assert "editor" in line and "/Upper/" in line and "not an MDP path" in line
+    assert token[:12] not in caplog.text

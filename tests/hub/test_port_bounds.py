@@ -14,8 +14,9 @@ from tests.support.hub import (
     endpoint,
     hub_fixture,  # noqa: F401
     registration,
+    running_hub,
 )
-from tests.support.waiting import eventually
+from tests.support.waiting import PATIENCE, eventually
 
 
 async def until_cut(reader):
@@ -115,6 +116,18 @@ async def test_squatters_keep_nobody_out(hub, monkeypatch, bound):
     squatters = [await hub.socket() for _ in range(3)]
     await hub.registered("welcome", hub.token())
     await closing_of(squatters[0])
+
+
+async def test_sockets_that_never_begin_tls_are_strangers_too(tmp_path, monkeypatch):
+    monkeypatch.setattr(bounds, "STRANGERS", 3)
+    monkeypatch.setattr(bounds, "STRANGER_SECONDS", 600)
+    async with running_hub(tmp_path, tls=True) as hub:
+        squatters = [await asyncio.open_connection("127.0.0.1", hub.port) for _ in range(3)]
+        await hub.registered("welcome", hub.token())
+        await asyncio.wait_for(until_cut(squatters[0][0]), PATIENCE)
+    for reader, writer in squatters:  # nor do they outlast the port
+        await asyncio.wait_for(until_cut(reader), PATIENCE)
+        writer.close()
 
 
 async def test_strangers_share_a_budget_of_bytes(hub, monkeypatch):

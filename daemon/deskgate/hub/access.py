@@ -121,6 +121,11 @@ class HubTokens:
         self.in_force = tuple(tokens)
 
 
+def without_tokens(text: str) -> str:
+    """Nor any part of one, as the text may have been cut."""
+    return re.sub(_PREFIX + r"[\w-]*", "…", text)
+
+
 def _digest(token: bytes) -> str:
     # A token is 256 random bits, so a slow or salted hash would add nothing.
     return hashlib.sha256(token).hexdigest()

@@ -42,7 +42,7 @@ class Evicted(Problem):
 class Rejected(Problem):
     def __init__(self) -> None:
         super().__init__(
-            "The server rejected this client's token, catalog or message. "
+            "The server rejected this client's token, id, catalog or message. "
             "Check the token, then the server's log."
         )
 

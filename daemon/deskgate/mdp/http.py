@@ -73,17 +73,21 @@ async def fetch_cookie(dialer: Dialer, auth: Auth) -> str:
 
 
 async def twin_answers(dialer: Dialer, auth: Auth | None, client: ClientDescriptor) -> bool:
-    """Whether someone serves one of `client`'s skills under its id.
+    """Whether someone else holds `client`'s id.
 
-    MDP has no other way to see that an id is taken, short of evicting its holder.
+    Deskgate's hub says so. On any other server the only sign, short of evicting the holder, is
+    that one of our skills is served under the id.
     """
-    for skill in client.paths:
-        folder = skill.path.removesuffix("/skill.md")
-        if folder not in ("", skill.path) and ":" not in folder:
-            async with _pool(dialer, auth) as pool:
-                answer = await pool.request("GET", f"/skills/{quote(client.id, safe='')}{folder}")
-            # A proxy's catch-all page is not a twin.
-            return answer.status == 200 and "html" not in answer.headers.get("content-type", "")
+    client_id = quote(client.id, safe="")
+    async with _pool(dialer, auth) as pool:
+        if (await pool.request("GET", f"/mdp/clients/{client_id}")).status == 204:
+            return True
+        for skill in client.paths:
+            folder = skill.path.removesuffix("/skill.md")
+            if folder not in ("", skill.path) and ":" not in folder:
+                answer = await pool.request("GET", f"/skills/{client_id}{folder}")
+                # A proxy's catch-all page is not a twin.
+                return answer.status == 200 and "html" not in answer.headers.get("content-type", "")
     return False
 
 

@@ -68,7 +68,7 @@ class HttpLoopTransport:
         answer = await self._pool.request(method, f"/mdp/http-loop/{action}", body)
         if answer.status == 404:
             raise failures.SessionLost
-        if answer.status in (400, 413):
+        if answer.status in (400, 403, 413):
             raise failures.Rejected
         if answer.status >= 300:
             raise failures.of_status(answer.status)

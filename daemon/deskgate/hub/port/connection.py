@@ -1,22 +1,26 @@
 """One client's connection, whichever transport carries it."""
 
 import asyncio
+import logging
 import secrets
 import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from deskgate.errors import CallError
-from deskgate.hub.access import HubToken
+from deskgate.hub.access import HubToken, without_tokens
 from deskgate.hub.clients import AuthSource, Client, Mode
 from deskgate.hub.port import bounds, reading
 from deskgate.hub.port.outbox import Outbox
 from deskgate.hub.port.refusals import Refusal, no_token
 from deskgate.mdp import codec, messages
 from deskgate.mdp.messages import CallClient, CallClientResult
+from deskgate.text import visible
 
 if TYPE_CHECKING:
     from deskgate.hub.port.switchboard import Switchboard
+
+log = logging.getLogger(__name__)
 
 
 class Farewell(NamedTuple):
@@ -53,13 +57,19 @@ class Connection:
         self._missed_pings = 0
 
     def receive(self, frame: str) -> None:
-        """Raises `Refusal`, after closing the connection."""
+        """Raises `Refusal`, after closing the connection unless it can go on."""
         if self.farewell:
             return
         try:
             self._handle(reading.without_half_characters(frame))
         except Refusal as refusal:
-            self.refuse(refusal)
+            # Most clients do not show what they are told. Strangers must not fill the log.
+            if token := self.token or self._token_in(frame):
+                why = visible(without_tokens(str(refusal)))
+                log.info("Hub: refused a message with the token %s. %s", token.name, why)
+            # A WebSocket can say no only by closing. The HTTP loop has the answer to the request.
+            if not (self.mode == "http-loop" and self.token and refusal.status == 400):
+                self.refuse(refusal)
             raise
 
     async def call(self, client: Client, message: CallClient) -> CallClientResult:
@@ -82,6 +92,12 @@ class Connection:
         if isinstance(outcome, CallError):
             raise outcome
         return outcome
+
+    def revoke(self, token: HubToken) -> None:
+        if self._transport_token == token:  # or the next registration would bring it back
+            self._transport_token = None
+        if self.token == token:
+            self.refuse(Refusal(401, "The token has been removed."))
 
     def refuse(self, refusal: Refusal) -> None:
         self.close(Farewell(refusal.close_code, str(refusal), refusal.status))

@@ -11,14 +11,15 @@ _POLICY_VIOLATION = 1008
 class Refusal(DeskgateError):
     """Its message never repeats a credential."""
 
-    def __init__(self, status: int, message: str) -> None:
+    def __init__(self, status: int, message: str, headers: dict[str, str] | None = None) -> None:
         super().__init__(message)
         self.status = status
+        self._headers = headers
         self.close_code = _CLOSE_CODES.get(status, _POLICY_VIOLATION)
 
     def response(self) -> Response:
         challenge = {"www-authenticate": 'Bearer realm="Deskgate"'} if self.status == 401 else None
-        return JSONResponse({"error": str(self)}, self.status, challenge)
+        return JSONResponse({"error": str(self)}, self.status, challenge or self._headers)
 
 
 def no_token() -> Refusal:

@@ -16,7 +16,8 @@ _LARGEST_BODY = limits.MESSAGE_BYTES + 1024  # room for the envelope
 
 def require(request: Request, *methods: str) -> None:
     if request.method not in methods:
-        raise Refusal(405, f"Use {' or '.join(methods)} here.")
+        allowed = {"allow": ", ".join([*methods, "OPTIONS"])}
+        raise Refusal(405, f"Use {' or '.join(methods)} here.", allowed)
 
 
 def check_length(request: Request) -> None:

@@ -90,6 +90,8 @@ class Routes:
                 return await self._trade_for_cookie(request)
             case ["mdp", "http-loop", "connect" | "send" | "poll" | "disconnect" as action]:
                 return await self._loop.answer(request, action)
+            case ["mdp", "clients", _, *_]:
+                return self._tell_of_twin(request)
             case ["mcp"]:
                 await self.mcp.serve(request, self._admission.caller_of(request), send)
                 return None
@@ -101,6 +103,15 @@ class Routes:
         if request.scope["path"].startswith("/.well-known/") or self._admission.token_of(request):
             raise Refusal(404, "There is nothing here. MCP is at /mcp, and MDP at / and /mdp.")
         raise no_token()
+
+    def _tell_of_twin(self, request: Request) -> Response:
+        """Lets a client that was replaced see whether it would in turn replace another."""
+        if not (token := self._admission.token_of(request)):
+            raise no_token()
+        require(request, "GET")
+        if not self._board.holds(token, request.scope["path"].removeprefix("/mdp/clients/")):
+            raise Refusal(404, "No client with this token has this id.")
+        return Response(status_code=204)
 
     async def _trade_for_cookie(self, request: Request) -> Response:
         require(request, "POST", "DELETE")
@@ -139,7 +150,7 @@ def _preflight(request: Request) -> Response:
 
 def _meta(request: Request) -> Response:
     """Without `cluster`, a clustering server takes us for no peer at all, and so never joins."""
-    require(request, "GET")
+    require(request, "GET", "HEAD")
     scheme, host = request.scope["scheme"], request.headers["host"]
     return JSONResponse(
         {

@@ -12,7 +12,6 @@ from deskgate.hub.access import HubToken, HubTokens
 from deskgate.hub.clients import Clients
 from deskgate.hub.port import bounds
 from deskgate.hub.port.admission import Admission
-from deskgate.hub.port.refusals import Refusal
 from deskgate.hub.port.routes import Routes
 from deskgate.hub.port.switchboard import Switchboard
 from deskgate.hub.port.tls import Tls
@@ -47,12 +46,10 @@ class Port:
         try:
             # Not yet serving, so that a cancellation cannot come between binding and our knowing.
             self._server = await asyncio.get_running_loop().create_server(
-                self._wires.new_protocol,
+                lambda: self._wires.new_protocol(tls.context if tls else None),
                 self._host,
                 self._number,
                 backlog=bounds.CLIENTS,
-                ssl=tls.context if tls else None,
-                ssl_handshake_timeout=bounds.STRANGER_SECONDS if tls else None,
                 start_serving=False,
             )
             await self._server.start_serving()
@@ -74,8 +71,7 @@ class Port:
 
     def revoke(self, token: HubToken) -> None:
         for connection in self._board.connections():
-            if connection.token == token:
-                connection.refuse(Refusal(401, "The token has been removed."))
+            connection.revoke(token)
         self._wires.dismiss(lambda wire: wire.token == token)
         self._routes.mcp.revoke(token)
 

@@ -40,10 +40,15 @@ class Switchboard:
     def connections(self) -> list[Connection]:
         return [*self._unregistered, *self._holders.values()]
 
+    def holds(self, token: HubToken, client_id: str) -> bool:
+        holder = self._holders.get(client_id)
+        return holder is not None and holder.token == token
+
     def shut(self) -> None:
         self._is_shut = True
         for connection in self.connections():
-            connection.close(Farewell(1001, "The hub is closing."))
+            # Not 404, which to a client of the HTTP loop can mean that a twin replaced it.
+            connection.close(Farewell(1001, "The hub is closing.", 503))
 
     def drop_unwelcome(self) -> None:
         """After a change of the config."""

@@ -2,17 +2,12 @@
 
 import logging
 import ssl
-from asyncio.sslproto import SSLProtocol
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from deskgate.errors import DeskgateError
 
 log = logging.getLogger(__name__)
-
-# Asyncio gives every TLS socket a buffer of 256 KB, most of what a client would cost, and has no
-# option for it. This is the size of one TLS record.
-SSLProtocol.max_size = 16 * 1024
 
 
 class Tls:

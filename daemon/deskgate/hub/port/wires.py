@@ -1,6 +1,8 @@
 """The open sockets. Uvicorn would let a stranger keep any number of them, for any time."""
 
 import asyncio
+import ssl
+from asyncio.sslproto import SSLProtocol
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -40,8 +42,10 @@ class Wires:
         )
         self._config.load()
 
-    def new_protocol(self) -> asyncio.Protocol:
-        return _Http(self._config, self._state, {"wire": Wire(self)})
+    def new_protocol(self, tls: ssl.SSLContext | None) -> asyncio.BaseProtocol:
+        wire = Wire(self)
+        http = _Http(self._config, self._state, {"wire": wire})
+        return _Tls(wire, http, tls) if tls else http
 
     def cut(self, unwelcome: "Callable[[Wire], bool]") -> None:
         for wire in [each for each in self.open if unwelcome(each)]:
@@ -126,8 +130,8 @@ class Wire:
         self.on_closed()
 
     def on_opened(self, transport: asyncio.Transport) -> None:
-        if self not in self._wires.open:  # an upgrade to WebSocket opens it a second time
-            self.transport = transport
+        self.transport = transport
+        if self not in self._wires.open:  # TLS, and an upgrade to WebSocket, each open it again
             self._wires.add(self)
             self.cut_in(bounds.STRANGER_SECONDS)
 
@@ -144,6 +148,25 @@ class Wire:
         if self._deadline:
             self._deadline.cancel()
             self._deadline = None
+
+
+class _Tls(SSLProtocol):
+    """Left to asyncio, a socket would be unknown to us, and so uncounted, during its handshake."""
+
+    # Asyncio's buffer of 256 KB would be most of what a client costs. This is one TLS record.
+    max_size = 16 * 1024
+
+    def __init__(self, wire: Wire, http: asyncio.Protocol, context: ssl.SSLContext) -> None:
+        super().__init__(asyncio.get_running_loop(), http, context, None, server_side=True)  # type: ignore[arg-type]
+        self._wire = wire
+
+    def connection_made(self, transport: Any) -> None:
+        super().connection_made(transport)
+        self._wire.on_opened(transport)
+
+    def connection_lost(self, exc: BaseException | None) -> None:
+        self._wire.on_closed()
+        super().connection_lost(exc)
 
 
 class _Watched(asyncio.Protocol):
