@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from deskgate.catalog import paths
 from deskgate.catalog.descriptor import type_of
-from tests.support.mdp_server import check_descriptor
+from tests.support.mdp_grammar import check_descriptor
 
 names = st.builds(str.__add__, st.sampled_from("az09"), st.text("az09_-", max_size=4))
 pieces = st.sampled_from([*"////.:-_aZ0é?\n ", "skill.md", "PROMPT.md", "Skill.md", "/a", "/:b"])

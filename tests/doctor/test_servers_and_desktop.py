@@ -1,13 +1,14 @@
 import signal
 from asyncio import to_thread
 
+import pytest
+
 from tests.support.app import App
 from tests.support.desktop import Desktop
-from tests.support.mdp_server import MdpServer
+from tests.support.hub_app import free_port
 from tests.support.systems import WINE
 from tests.support.waiting import eventually, wait_until
-
-SECRET = "s3cret-value"
+from tests.support.watched_hub import WatchedHub
 
 
 def servers(token=None, **urls):
@@ -17,11 +18,24 @@ def servers(token=None, **urls):
     return "".join(f'[servers.{name}]\nurl = "{url}"\n{line}' for name, url in urls.items())
 
 
+@pytest.fixture
+def app(home):
+    with Desktop(home, display=False) as session, App(home, session.env) as app:
+        session.start_keyring()
+        yield app
+
+
 async def test_servers_are_tried_without_registering_and_the_app_stays_on(app, examine):
-    async with MdpServer() as gone:
-        pass
-    async with MdpServer() as ws, MdpServer("http") as http, MdpServer(token="x") as closed:
-        app.configure(servers(ws=ws.url, http=http.url, closed=closed.url, gone=gone.url))
+    gone = f"ws://127.0.0.1:{free_port()}"
+    async with WatchedHub() as ws, WatchedHub("http") as http, WatchedHub() as closed:
+        for name, token in {"ws": ws.token, "http": http.token, "wrong": "wrong"}.items():
+            await to_thread(app.run, "token", "set", name, input=token)
+        app.configure(
+            servers("ws", ws=ws.url)
+            + servers("http", http=http.url)
+            + servers("wrong", closed=closed.url)
+            + servers(gone=gone)
+        )
         stopped = await to_thread(examine, app)
         assert ws.requests and http.requests and ws.messages == http.messages == []
 
@@ -42,13 +56,13 @@ async def test_servers_are_tried_without_registering_and_the_app_stays_on(app, e
 async def test_a_desktop_with_everything_and_then_with_less(home, examine):
     with Desktop(home) as desktop, App(home, desktop.env) as app:
         tray, keyring = desktop.start_tray(), desktop.start_keyring()
-        app.run("token", "set", "work", input=SECRET)
         (home / "copied").write_text("private words")
         # It serves its contents once, and its list of formats any number of times.
         desktop.start("xclip", "-quiet", "-loops", "1", "-selection", "clipboard", home / "copied")
         paste = ("xclip", "-out", "-selection", "clipboard")
         wait_until(lambda: desktop.run(*paste, "-target", "TARGETS").stdout, "the copy")
-        async with MdpServer(token=SECRET) as server, MdpServer() as other:
+        async with WatchedHub() as server, WatchedHub() as other:
+            app.run("token", "set", "work", input=server.token)
             app.configure(servers("work", work=server.url) + servers("lost", other=other.url))
             await to_thread(app.start)
             await eventually(lambda: server.clients)
@@ -59,7 +73,7 @@ async def test_a_desktop_with_everything_and_then_with_less(home, examine):
             assert "deskgate token set lost" in report["server other"]
             report = await to_thread(examine, app)
             assert report["server work"].endswith("takes connections. ")
-            assert report.failures == {"server other"} and SECRET not in report.text
+            assert report.failures == {"server other"} and server.token not in report.text
             assert desktop.run(*paste).stdout == "private words"
 
             desktop.stop(tray)

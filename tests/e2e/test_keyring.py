@@ -5,8 +5,8 @@ import pytest
 
 from tests.support.app import App
 from tests.support.desktop import Desktop
-from tests.support.mdp_server import MdpServer
 from tests.support.waiting import eventually, wait_until
+from tests.support.watched_hub import WatchedHub
 
 SECRET = "s3cret-value"
 
@@ -47,27 +47,28 @@ def test_without_a_keyring_nothing_is_stored(app, home):
 
 
 async def test_the_connection_says_what_it_lacks_and_recovers(app, session, home):
-    async with MdpServer() as server:
+    async with WatchedHub() as server:
         app.configure(f'[servers.work]\nurl = "{server.url}"\ntoken = "work"')
         await to_thread(app.start)
         await server_says(app, "keyring is not available")
         await to_thread(session.start_keyring)
         await server_says(app, "deskgate token set work")
         assert server.registrations == []
-        for number, secret in enumerate((SECRET, SECRET + "-2"), start=1):
+        secrets = (server.token, server.hub.token("second"))
+        for number, secret in enumerate(secrets, start=1):
             await to_thread(app.run, "token", "set", "work", input=secret)
             await eventually(lambda number=number: len(server.registrations) == number)
             assert server.authorizations[-1] == f"Bearer {secret}"
         await server.call("GET", "/files/folders")
         await to_thread(app.run, "stop")
     files = [each for each in home.rglob("*") if each.is_file()]
-    assert not any(SECRET.encode() in each.read_bytes() for each in files)
+    assert not any(secret.encode() in each.read_bytes() for each in files for secret in secrets)
 
 
 async def test_a_locked_or_silent_keyring_stops_nothing(app, session):
     keyring = session.start_keyring()
-    app.run("token", "set", "work", input=SECRET)
-    async with MdpServer() as server:
+    async with WatchedHub() as server:
+        app.run("token", "set", "work", input=server.token)
         app.configure(f'[servers.work]\nurl = "{server.url}"\ntoken = "work"')
         keyring.send_signal(signal.SIGSTOP)
         process = await to_thread(app.start)
@@ -82,4 +83,4 @@ async def test_a_locked_or_silent_keyring_stops_nothing(app, session):
         await server_says(app, "locked")
         session.stop(keyring)
         await to_thread(session.start_keyring)
-        await eventually(lambda: server.authorizations == [f"Bearer {SECRET}"])
+        await eventually(lambda: server.authorizations == [f"Bearer {server.token}"])

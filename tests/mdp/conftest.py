@@ -1,9 +1,10 @@
 import pytest
 
 from deskgate.mdp import ClientInfo, MdpClient, Reconnect
-from tests.support.mdp_server import MdpServer
+from tests.support.scripted_peer import ScriptedPeer
 from tests.support.systems import WINE
 from tests.support.waiting import eventually
+from tests.support.watched_hub import WatchedHub
 
 
 class WatchedClient(MdpClient):
@@ -36,16 +37,24 @@ def scheme(request):
 
 @pytest.fixture
 async def server(scheme):
-    async with MdpServer(transport=scheme) as server:
+    async with WatchedHub(scheme) as server:
         yield server
 
 
 @pytest.fixture
+async def peer(scheme):
+    async with ScriptedPeer(scheme) as peer:
+        yield peer
+
+
+@pytest.fixture
 async def started():
-    """Starts clients, and stops them after the test."""
+    """Starts clients, for a URL or with a server's token, and stops them after the test."""
     clients = []
 
-    def start(url, info=None, **options):
+    def start(server, info=None, **options):
+        url = getattr(server, "url", server)
+        options.setdefault("auth", getattr(server, "auth", None))
         clients.append(WatchedClient(url, info, **options))
         clients[-1].start()
         return clients[-1]
@@ -57,6 +66,13 @@ async def started():
 
 @pytest.fixture
 async def client(server, started):
-    client = started(server.url)
+    client = started(server)
+    await client.reaches("connected")
+    return client
+
+
+@pytest.fixture
+async def peers_client(peer, started):
+    client = started(peer)
     await client.reaches("connected")
     return client

@@ -1,12 +1,11 @@
 import asyncio
-import json
 
 import pytest
 
 from deskgate import limits
-from deskgate.mdp import CallError, Catalog, ClientInfo
-from tests.support.mdp_server import MdpServer
+from deskgate.mdp import Auth, CallError, Catalog, ClientInfo
 from tests.support.waiting import eventually
+from tests.support.watched_hub import WatchedHub
 
 
 def reason(result):
@@ -15,11 +14,11 @@ def reason(result):
 
 
 async def test_a_call_arrives_whole(server, started):
-    client = started(server.url, caller="mdp:work", hold_seconds=3)
+    client = started(server, caller="mdp:work", hold_seconds=3)
     seen = []
     client.expose("/users/:id", seen.append, method="PUT")
     result = await server.call(
-        "PUT", "/users/7", {"a": 1}, ["é"], headers={"h": "v"}, auth={"token": "t"}
+        "PUT", "/users/7", {"a": 1}, ["é"], headers={"h": "v"}, auth=Auth(token="t")
     )
     [call] = seen
     assert result == {"type": "callClientResult", "requestId": call.request_id, "ok": True}
@@ -45,9 +44,9 @@ async def test_middleware_can_answer_and_be_removed(server, client):
 
 async def test_one_catalog_serves_two_servers(server, started):
     catalog = Catalog().expose("/who", lambda call: call.caller, method="GET")
-    async with MdpServer() as other:
-        started(server.url, catalog=catalog, caller="a")
-        started(other.url, ClientInfo("two", "Two"), catalog=catalog, caller="b")
+    async with WatchedHub() as other:
+        started(server, catalog=catalog, caller="a")
+        started(other, ClientInfo("two", "Two"), catalog=catalog, caller="b")
         assert [(await each.call("GET", "/who"))["data"] for each in (server, other)] == ["a", "b"]
 
 
@@ -56,7 +55,7 @@ async def test_a_slow_call_delays_neither_calls_nor_pings(server, client):
     client.expose("/slow", lambda _: release.wait(), method="GET")
     slow = asyncio.create_task(server.call("GET", "/slow"))
     assert (await server.call("POST", "/echo", body=1))["data"] == 1
-    server.send(json.dumps({"type": "ping", "timestamp": 1.5}))
+    server.hub.clients.get("one").link.outbox.put("ping", b'{"type":"ping","timestamp":1.5}')
     await eventually(lambda: {"type": "pong", "timestamp": 1.5} in server.messages)
     assert not slow.done()
     release.set()
@@ -104,13 +103,14 @@ async def test_whatever_a_handler_does_the_caller_gets_an_answer(server, client,
         assert words in result["error"]["message"]
     assert reason(await server.call("GET", "/absent")) == "not_found"
     assert [record.exc_info[0] for record in caplog.records if record.exc_info] == [KeyError]
-    assert len(server.registrations) == 1 and not server.rejected
+    assert len(server.registrations) == 1
 
 
 CALL = b'{"type":"callClient","requestId":"r","clientId":"one","method":"POST","path":"/echo"'
+SOUND_CALL = CALL + b"}"
 
 
-async def test_bad_frames_with_an_id_are_answered(server, client):
+async def test_bad_frames_with_an_id_are_answered(peer, peers_client):
     for frame, expected in [
         (b'{"type":"callClient","requestId":"r"}', "invalid"),
         (b'{"type":"novel","requestId":"r"}', "invalid"),
@@ -122,21 +122,19 @@ async def test_bad_frames_with_an_id_are_answered(server, client):
         (CALL + b',"body":' + b"[" * 70 + b"]" * 70 + b"}", "too_large"),
         (CALL + b',"body":' + b"[" * 200_000 + b"]" * 200_000 + b"}", None),
     ]:
-        server.send(frame)
-        result = await server.result("r")
-        assert result["error"]["code"] == "bad_request"
+        result = await peer.ask(frame)
+        assert (result["requestId"], result["error"]["code"]) == ("r", "bad_request")
         assert expected in (reason(result), None)
-    assert len(server.registrations) == 1 and not server.rejected
+    assert len(peer.heard("registerClient")) == 1
 
 
 @pytest.mark.parametrize("scheme", ["ws"])
-async def test_a_binary_call_is_refused(server, client):
-    server.send(CALL + b"}", binary=True)
-    assert "binary" in (await server.result("r"))["error"]["message"]
-    assert (await server.call("POST", "/echo"))["ok"]
+async def test_a_binary_call_is_refused(peer, peers_client):
+    assert "binary" in (await peer.ask(SOUND_CALL, binary=True))["error"]["message"]
+    assert (await peer.ask(SOUND_CALL))["ok"]
 
 
-async def test_bad_frames_without_an_id_are_logged_without_contents(server, client, caplog):
+async def test_bad_frames_without_an_id_are_logged_without_contents(peer, peers_client, caplog):
     frames = [
         b"private",
         b"",
@@ -147,15 +145,15 @@ async def test_bad_frames_without_an_id_are_logged_without_contents(server, clie
         b'{"type":"callClientResult","requestId":"private","ok":true}',
     ]
     for frame in frames:
-        server.send(frame)
-    assert (await server.call("POST", "/echo"))["ok"]
+        peer.send(frame)
+    assert (await peer.ask(SOUND_CALL))["ok"]
     assert caplog.text.count("Dropped") == len(frames)
     assert "private" not in caplog.text
-    assert len(server.registrations) == 1
+    assert len(peer.heard("registerClient")) == 1
 
 
-async def test_an_oversized_frame_costs_only_a_reconnection(server, client):
-    server.send(b" " * (limits.MESSAGE_BYTES + 2000))
-    await client.reaches("connected", 2)
-    assert "too large" in client.seen("offline")[0].detail
-    assert (await server.call("POST", "/echo"))["ok"]
+async def test_an_oversized_frame_costs_only_a_reconnection(peer, peers_client):
+    peer.send(b" " * (limits.MESSAGE_BYTES + 2000))
+    await peers_client.reaches("connected", 2)
+    assert "too large" in peers_client.seen("offline")[0].detail
+    assert (await peer.ask(SOUND_CALL))["ok"]

@@ -6,7 +6,10 @@ import sys
 import pytest
 
 from deskgate.mdp import Auth, ClientInfo, MdpClient, Offline, Reconnect
-from tests.support.systems import needs_port_owners
+from deskgate.mdp.dialer import Dialer
+from deskgate.mdp.http import twin_answers
+from tests.support.gate import refusal
+from tests.support.systems import WINE, needs_port_owners
 from tests.support.waiting import eventually
 
 INFO = ClientInfo("one", "One")
@@ -16,8 +19,8 @@ def paths(server):
     return [each["path"] for each in server.clients.get("one", {}).get("paths", [])]
 
 
-async def hang_a_call(server, client):
-    """Returns an event that is set when the call is cancelled."""
+def expose_a_hang(client):
+    """Returns the events that are set when GET /hang begins, and when it is cancelled."""
     began, cancelled = asyncio.Event(), asyncio.Event()
 
     async def hang(_):
@@ -28,16 +31,13 @@ async def hang_a_call(server, client):
             cancelled.set()
 
     client.expose("/hang", hang, method="GET")
-    call = {"requestId": "r", "clientId": "one", "method": "GET", "path": "/hang"}
-    server.send(json.dumps({"type": "callClient", **call}))
-    await began.wait()
-    return cancelled
+    return began, cancelled
 
 
 @needs_port_owners
 async def test_async_with_registers_and_leaves(server):
     events = []
-    client = MdpClient(server.url, INFO, on_event=events.append)
+    client = MdpClient(server.url, INFO, auth=server.auth, on_event=events.append)
     client.expose("/skill.md", "Hello.")
     async with client:
         skill = {"type": "skill", "path": "/skill.md", "description": "Hello."}
@@ -65,7 +65,7 @@ async def test_connect_raises_and_stops_without_a_server(server):
 async def test_register_applies_overrides_for_good(server, client):
     await client.register(name="Renamed", metadata={"a": 1})
     assert server.clients["one"]["name"] == client.describe().name == "Renamed"
-    await server.drop()
+    server.drop()
     await client.reaches("connected", 2)
     assert server.clients["one"]["metadata"] == {"a": 1}
 
@@ -81,21 +81,22 @@ async def test_concurrent_syncs_end_at_the_latest_catalog(server, client):
     assert paths(server) == [f"/n{number}" for number in range(10)]
 
 
-async def test_a_change_during_registration_is_not_lost(server, started):
-    server.awake.clear()
-    client = started(server.url)
+async def test_a_change_during_registration_is_not_lost(peer, started):
+    peer.awake.clear()
+    client = started(peer)
     await eventually(lambda: client._session)
     await asyncio.sleep(0.02)
     client.expose("/late", print, method="GET")
     await client.sync_catalog()
     assert not client.seen("connected")
-    server.awake.set()
-    await eventually(lambda: "/late" in paths(server))
+    peer.awake.set()
+    [update] = await eventually(lambda: peer.heard("updateClientCatalog"))
+    assert "/late" in [each["path"] for each in update["paths"]]
 
 
 async def test_it_waits_for_a_server_and_survives_its_restart(server, started):
     await server.stop()
-    client = started(server.url)
+    client = started(server)
     first = await client.reaches("offline")
     assert (first.attempt, first.delay) == (1, 0)
     for round_ in (1, 2):
@@ -110,23 +111,29 @@ async def test_it_waits_for_a_server_and_survives_its_restart(server, started):
 
 
 async def test_a_drop_cancels_calls(server, client):
-    cancelled = await hang_a_call(server, client)
-    await server.drop()
+    began, cancelled = expose_a_hang(client)
+    call = asyncio.create_task(server.call("GET", "/hang"))
+    await began.wait()
+    server.drop()
+    await refusal(call, "offline")
     await eventually(cancelled.is_set)
     assert (await server.call("POST", "/echo"))["ok"]
 
 
-async def test_disconnect_ends_calls_although_the_server_hangs(server, client):
-    cancelled = await hang_a_call(server, client)
-    server.awake.clear()
-    await client.disconnect()
-    assert cancelled.is_set() and client.status.state == "stopped"
+async def test_disconnect_ends_calls_although_the_server_hangs(peer, peers_client):
+    began, cancelled = expose_a_hang(peers_client)
+    call = {"requestId": "r", "clientId": "one", "method": "GET", "path": "/hang"}
+    peer.send(json.dumps({"type": "callClient", **call}).encode())
+    await began.wait()
+    peer.awake.clear()
+    await peers_client.disconnect()
+    assert cancelled.is_set() and peers_client.status.state == "stopped"
 
 
 async def test_disconnect_at_any_moment_leaves_nothing_running(server, started):
     before = asyncio.all_tasks()
     for pause in (None, 0, 0.001, 0.002, 0.004, 0.008, 0.016):
-        client = started(server.url)
+        client = started(server)
         if pause is not None:
             await asyncio.sleep(pause)
         await client.disconnect()
@@ -135,25 +142,24 @@ async def test_disconnect_at_any_moment_leaves_nothing_running(server, started):
     await eventually(lambda: not asyncio.all_tasks() - before)
 
 
-async def test_a_silent_server_is_given_up(server, started):
-    client = started(server.url, reconnect=Reconnect(ping_interval=0.02, timeout=0.5))
-    await eventually(lambda: sum(each["type"] == "ping" for each in server.messages) > 3)
+async def test_a_silent_server_is_given_up(peer, started):
+    client = started(peer, reconnect=Reconnect(ping_interval=0.02, timeout=0.5))
+    await eventually(lambda: len(peer.heard("ping")) > 3)
     connections = len(client.seen("connected"))
-    server.awake.clear()
+    peer.awake.clear()
     await eventually(lambda: "does not answer" in client.status.detail)
-    server.awake.set()
+    peer.awake.set()
     await client.reaches("connected", connections + 1)
 
 
 async def test_a_rejected_registration_is_a_problem_and_never_connected(server, started):
-    server.refuses_registrations = True
-    client = started(server.url)
+    client = started(server, ClientInfo(server.hub.service.client_id, "An impostor"))
     assert "rejected" in (await client.reaches("problem", 2)).detail
     assert not client.seen("connected")
 
 
 async def test_a_description_that_cannot_be_sent_is_a_problem(server, started):
-    client = started(server.url, ClientInfo("one", "One", metadata={"a": object()}))
+    client = started(server, ClientInfo("one", "One", metadata={"a": object()}))
     assert "cannot be sent" in (await client.reaches("problem")).detail
 
 
@@ -167,7 +173,7 @@ async def test_accept_and_drop_backs_off(scheme, started):
 @pytest.mark.parametrize(("reconnect", "tries"), [(False, 1), (Reconnect(max_attempts=1), 2)])
 async def test_retrying_can_be_limited(server, started, reconnect, tries):
     await server.stop()
-    client = started(server.url, reconnect=reconnect)
+    client = started(server, reconnect=reconnect)
     await client.reaches("stopped")
     assert len(client.seen("offline")) == tries
 
@@ -175,8 +181,7 @@ async def test_retrying_can_be_limited(server, started, reconnect, tries):
 async def test_twins_settle_and_the_evicted_one_returns_when_alone(server, started):
     twins = []
     for _ in range(2):
-        twins.append(started(server.url, reconnect=Reconnect(evicted_delay=0.02)))
-        twins[-1].expose("/notes/skill.md", "Notes.")
+        twins.append(started(server, reconnect=Reconnect(evicted_delay=0.02)))
         await twins[-1].reaches("connected")
     [evicted] = await eventually(lambda: [each for each in twins if len(each.seen("problem")) > 2])
     assert "same id" in evicted.status.detail
@@ -187,8 +192,21 @@ async def test_twins_settle_and_the_evicted_one_returns_when_alone(server, start
     await eventually(lambda: evicted.status.state == "connected")
 
 
+@pytest.mark.parametrize("scheme", ["http"])
+@pytest.mark.parametrize(
+    ("answer", "is_twin"),
+    [("200 OK", True), ("404 Not Found", False), ("200 OK\r\nContent-Type: text/html", False)],
+)
+async def test_on_another_server_a_twin_is_known_by_its_skill(peer, answer, is_twin):
+    peer.answers["/skills/one/notes"] = answer
+    client = MdpClient(peer.url, INFO)
+    client.expose("/notes/skill.md", "Notes.")
+    dialer = Dialer(peer.url, allow_other_user=WINE)
+    assert await twin_answers(dialer, None, client.describe()) == is_twin
+
+
 async def test_a_failing_listener_does_not_stop_the_client(server, started, caplog):
-    started(server.url, on_event=lambda _: 1 / 0)
+    started(server, on_event=lambda _: 1 / 0)
     assert (await server.call("POST", "/echo"))["ok"]
     assert "on_event" in caplog.text
 

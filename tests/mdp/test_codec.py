@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from deskgate.errors import CallError
 from deskgate.mdp import codec, messages
-from tests.support.mdp_server import check_message
+from tests.support.mdp_grammar import check_message
 
 any_text = st.text(st.characters(exclude_categories=()) | st.just("\ud800"), max_size=8)
 

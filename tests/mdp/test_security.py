@@ -3,17 +3,16 @@ import ctypes
 import logging
 import os
 import socket
-import ssl
 import sys
 
 import pytest
-import trustme
 
 from deskgate.mdp import Auth, ClientInfo, MdpClient, Problem, is_loopback
 from deskgate.mdp.dialer import Dialer
 from deskgate.mdp.http import HttpPool
 from deskgate.system import listeners
-from tests.support.mdp_server import MdpServer
+from tests.support.scripted_peer import ScriptedPeer
+from tests.support.watched_hub import WatchedHub
 
 SECRET = Auth(token="s3cret")
 as_root = pytest.mark.skipif(
@@ -48,58 +47,57 @@ async def test_plaintext_beyond_loopback_needs_consent(scheme):
 
 
 async def test_a_refused_token_can_be_replaced_and_is_never_shown(scheme, started, caplog):
-    caplog.set_level(logging.INFO, "websockets.server")  # the stand-in's side
     caplog.set_level(logging.DEBUG)
-    async with MdpServer(scheme, token="s3cret") as server:
-        client = started(server.url, auth=Auth(token="s3cret-old"))
+    async with WatchedHub(scheme) as server:
+        client = started(server, auth=Auth(token="s3cret-old"))
         assert "401" in (await client.reaches("problem")).detail
         client.set_auth(Auth(token="s3cret\r\nx: y"))
         await client.reaches("problem", len(client.seen("problem")) + 2)
         assert "line breaks" in client.status.detail
-        client.set_auth(SECRET)
+        client.set_auth(server.auth)
         await client.reaches("connected")
-        assert server.authorizations[-1] == "Bearer s3cret"
-        assert server.registrations[0]["auth"] == {"token": "s3cret"}
-    assert "s3cret" not in caplog.text + repr(client.events)
+        assert server.authorizations[-1] == f"Bearer {server.token}"
+        assert server.registrations[0]["auth"] == {"token": server.token}
+    shown = caplog.text + repr(client.events)
+    assert "s3cret" not in shown and server.token not in shown
 
 
 async def test_the_cookie_is_fetched_first_and_then_carried(server, started):
-    await started(server.url, auth=SECRET, cookie_auth=True).reaches("connected")
+    await started(server, cookie_auth=True).reaches("connected")
     first, *later = server.requests
     assert first[:2] == ("POST", "/mdp/auth")
-    assert {headers["cookie"] for _, _, headers in later} == {"mdp_auth=issued"}
+    assert {headers["cookie"] for _, _, headers in later} == set(server.cookies)
+    assert len(server.cookies) == 1
 
 
 @pytest.mark.parametrize("cookie_auth", [False, True])
-async def test_redirects_are_not_followed(server, started, cookie_auth):
-    async with MdpServer(server.transport) as elsewhere:
-        server.redirect_to = elsewhere.url
-        client = started(server.url, auth=SECRET, cookie_auth=cookie_auth)
+async def test_redirects_are_not_followed(peer, started, cookie_auth):
+    async with WatchedHub(peer.transport) as elsewhere:
+        peer.answers["/"] = f"307 Temporary Redirect\r\nLocation: {elsewhere.url}"
+        client = started(peer, auth=SECRET, cookie_auth=cookie_auth)
         assert "redirect" in (await client.reaches("problem")).detail
         assert not elsewhere.requests
 
 
 async def test_loopback_ignores_proxies(server, started, monkeypatch):
-    async with MdpServer() as proxy:
+    async with ScriptedPeer() as proxy:
         for name in ("http", "https", "ws", "all"):
             monkeypatch.setenv(f"{name}_proxy", f"http://127.0.0.1:{proxy.port}")
         for name in ("no_proxy", "NO_PROXY"):
             monkeypatch.delenv(name, raising=False)
-        await started(server.url, auth=SECRET, cookie_auth=True).reaches("connected")
+        await started(server, cookie_auth=True).reaches("connected")
         assert not proxy.requests
 
 
 async def test_tls_needs_the_right_authority(scheme, started, tmp_path):
-    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("127.0.0.1").configure_cert(tls)
-    async with MdpServer(scheme, tls=tls) as server:
-        stranger = started(server.url)
+    async with WatchedHub(scheme, tls=True) as server:
+        stranger = started(server)
         assert "not trusted" in (await stranger.reaches("problem")).detail
         await stranger.disconnect()
-        client = started(server.url, ca_file=tmp_path / "ca.pem")
+        client = started(server, ca_file=tmp_path / "ca.pem")
         assert "ca.pem cannot be read" in (await client.reaches("problem")).detail
         assert not server.requests
-        authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+        (tmp_path / "ca.pem").write_bytes(server.hub.ca_file.read_bytes())
         assert (await server.call("POST", "/echo"))["ok"]
 
 
@@ -167,8 +165,8 @@ async def test_system_accounts_and_allowed_users_are_spoken_to(scheme, started, 
 
 @as_root
 async def test_a_pool_checks_each_connection_it_opens():
-    async with MdpServer("http") as server:
-        pool = await HttpPool.open(Dialer(server.url), SECRET)
+    async with WatchedHub("http") as server:
+        pool = await HttpPool.open(Dialer(server.url), server.auth)
         assert (await pool.request("GET", "/")).status == 404
     await asyncio.sleep(0.02)
     with Listener(4242, port=server.port) as listener:
@@ -187,6 +185,6 @@ def test_a_connection_that_is_not_yet_accepted_is_not_trusted():
 async def test_an_unknown_owner_is_refused(server, started, monkeypatch):
     monkeypatch.setattr(listeners, "peer_owner", lambda *_: "unknown")
     monkeypatch.setattr("deskgate.mdp.dialer._OWNER_PAUSES", [0])
-    client = started(server.url, allow_other_user=False)
+    client = started(server, allow_other_user=False)
     assert "not clear" in (await client.reaches("problem")).detail
     assert not server.requests

@@ -1,9 +1,7 @@
 """The .deb and the tarball in use. `make check-deb` runs these in a bare root; `make test` not."""
 
 import json
-import ssl
 import subprocess
-from asyncio import to_thread
 from pathlib import Path
 
 import pytest
@@ -12,8 +10,8 @@ from tests.e2e.test_main_job import answer_prompt
 from tests.support.app import App
 from tests.support.desktop import Desktop
 from tests.support.host import Host
-from tests.support.mdp_server import MdpServer
-from tests.support.waiting import eventually, wait_until
+from tests.support.hub_app import hub_app
+from tests.support.waiting import wait_until
 
 CONFIG = """
 folders.notes = { path = "~/notes" }
@@ -134,12 +132,13 @@ def test_both_translations_load(app):
     assert "qtbase_zh_CN.qm" in loaded_files(app)
 
 
-async def test_a_keyring_token_reaches_a_server_that_the_system_trusts(app, desktop):
+def test_a_keyring_token_reaches_a_server_that_the_system_trusts(app, desktop, home, commands):
     desktop.start_keyring()
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain("/check/server.pem")
-    async with MdpServer(tls=tls) as server:
-        assert app.run("token", "set", "work", input="s3cret").returncode == 0
-        app.run("server", "add", "work", server.url, "--token", "work")
-        await to_thread(app.start)
-        await eventually(lambda: server.authorizations == ["Bearer s3cret"])
+    pem = "/check/server.pem"
+    with hub_app(home / "hub", bin_folder=commands, tls_cert=pem, tls_key=pem) as hub:
+        assert app.run("token", "set", "work", input=hub.token).returncode == 0
+        app.run("server", "add", "work", hub.url, "--token", "work")
+        app.start()
+        [client] = wait_until(hub.clients, "the client")
+        expected = {"mode": "ws", "secure": True, "authSource": "transport+message"}
+        assert client["connection"] == expected

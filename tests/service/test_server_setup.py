@@ -6,9 +6,9 @@ from deskgate.tokens import Tokens
 from tests.support.desktop import Desktop
 from tests.support.gate import running
 from tests.support.ledger import Ledger
-from tests.support.mdp_server import MdpServer
 from tests.support.systems import needs_port_owners
 from tests.support.waiting import eventually
+from tests.support.watched_hub import WatchedHub
 
 
 @pytest.fixture
@@ -21,8 +21,8 @@ def keyring(home, monkeypatch):
 
 async def test_a_token_comes_and_goes_with_its_server(home, keyring):
     async with (
-        MdpServer() as one,
-        MdpServer() as two,
+        WatchedHub() as one,
+        WatchedHub() as two,
         running(home / "app", Ledger().capabilities) as gate,
     ):
         service, tokens = gate.service, Tokens(gate.service.locations)
@@ -46,9 +46,9 @@ async def test_a_token_comes_and_goes_with_its_server(home, keyring):
 
 
 @needs_port_owners
-async def test_retry_connects_afresh(home):
-    async with MdpServer() as server, running(home, Ledger().capabilities) as gate:
-        await add_server(gate.service, "work", server.url, "")
+async def test_retry_connects_afresh(home, keyring):
+    async with WatchedHub() as server, running(home, Ledger().capabilities) as gate:
+        await add_server(gate.service, "work", server.url, server.token)
         await eventually(lambda: server.clients)
         await gate.service.retry_server("work")
         assert await eventually(lambda: len(server.registrations) == 2)

@@ -1,7 +1,6 @@
 """A real service with its hub on a free loopback port, and clients to connect to it."""
 
 import json
-import socket
 import ssl
 from contextlib import AsyncExitStack, asynccontextmanager
 
@@ -14,14 +13,10 @@ from websockets.exceptions import ConnectionClosed
 from deskgate.hub.extension import Hub
 from deskgate.mdp import Auth, ClientInfo, MdpClient
 from tests.support.gate import running
+from tests.support.hub_app import free_port
 from tests.support.waiting import eventually
 
 PAGE = "http://localhost:5173"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as placeholder:
-        return placeholder.getsockname()[1]
 
 
 def certificate(folder, *names):
