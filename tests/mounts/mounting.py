@@ -1,6 +1,7 @@
 """Mounts the small server in a real service."""
 
 import asyncio
+import ssl
 import subprocess
 import sys
 from contextlib import asynccontextmanager, contextmanager
@@ -13,6 +14,8 @@ import tomlkit
 from deskgate.catalog import Invocation
 from deskgate_capabilities.mounts.extension import Mounts
 from tests.support.gate import running
+from tests.support.hub import certificate
+from tests.support.systems import WINE
 from tests.support.waiting import eventually
 
 SERVER = str(Path(__file__).with_name("server.py"))
@@ -24,13 +27,14 @@ def local(way="stdio", *more, **settings):
 
 def remote(port, way, **settings):
     kind = "sse" if way.startswith("sse") else "http"
-    return {"url": f"http://127.0.0.1:{port}/{way}", "type": kind, **settings}
+    usual = {"type": kind, "allow_other_user": WINE}  # which does not say who listens
+    return {"url": f"http://127.0.0.1:{port}/{way}", **usual, **settings}
 
 
 @contextmanager
-def served(port=0):
+def served(port=0, *cert_and_key):
     """The port on which the server listens."""
-    argv = [sys.executable, SERVER, "http", str(port)]
+    argv = [sys.executable, SERVER, "http", str(port), *cert_and_key]
     with subprocess.Popen(argv, stdout=subprocess.PIPE) as process:
         try:
             yield int(process.stdout.readline())
@@ -42,6 +46,14 @@ def served(port=0):
 def port():
     with served() as port:
         yield port
+
+
+def tls_for_loopback(folder):
+    """A server's context, and the file of its authority."""
+    settings, ca_file = certificate(folder)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(settings["tls_cert"], settings["tls_key"])
+    return tls, str(ca_file)
 
 
 def watched(app, path, heard, **arguments):

@@ -1,6 +1,6 @@
 """A small MCP server with every habit that a mount must cope with.
 
-python server.py stdio | stdio-old | http PORT
+python server.py stdio | stdio-old | http PORT [CERT KEY]
 
 Over HTTP it prints its port, and serves /json, /stream, /json-old, /stream-old and /sse-old.
 The old ones know only the handshake.
@@ -172,7 +172,7 @@ async def serve_stdio(server, old):
         await serve_streams(server, streams, old)
 
 
-def serve_http(server, port):
+def serve_http(server, port, cert=None, key=None):
     import uvicorn
     from mcp.server.sse import SseServerTransport
     from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -200,7 +200,9 @@ def serve_http(server, port):
             await (json if way.startswith("json") else stream).handle_request(scope, receive, send)
 
     async def serve():
-        config = uvicorn.Config(app, lifespan="off", log_level="critical")
+        config = uvicorn.Config(
+            app, lifespan="off", log_level="critical", ssl_certfile=cert, ssl_keyfile=key
+        )
         async with json.run(), stream.run():
             await uvicorn.Server(config).serve([listener])
 
@@ -212,6 +214,6 @@ def serve_http(server, port):
 
 if __name__ == "__main__":
     if sys.argv[1] == "http":
-        serve_http(build(), int(sys.argv[2]))
+        serve_http(build(), int(sys.argv[2]), *sys.argv[3:])
     else:
         anyio.run(serve_stdio, build(), sys.argv[1].endswith("-old"))

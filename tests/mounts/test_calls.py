@@ -6,7 +6,8 @@ import random
 import pytest
 from PIL import Image
 
-from deskgate_capabilities.mounts import connection
+from deskgate.hub import mcp_shapes
+from deskgate_capabilities.mounts import connection, results
 from tests.mounts import mounting
 from tests.mounts.mounting import config_of, mounted, pages_from, paths_of, reaches, remote, use
 from tests.support.gate import refusal
@@ -66,6 +67,36 @@ async def test_blocks_keep_their_order_and_notes(app):
         {"in": "text", "characters": 2, "annotations": {"priority": 0.5}},
         {"in": "content"},
     ]
+
+
+async def test_a_host_gets_the_blocks_as_the_server_sent_them():
+    link = {"type": "resource_link", "uri": "note://1", "name": "one"}
+    noted = text("é\n", annotations={"priority": 0.5})
+    kinds, chance = (
+        [text(""), text("a"), noted, image("QUJD"), image("REVG"), link],
+        random.Random(1),
+    )
+
+    def plain(blocks):
+        return [each.model_dump(mode="json", by_alias=True, exclude_none=True) for each in blocks]
+
+    for _ in range(300):
+        sent = chance.choices(kinds, k=chance.randrange(6))
+        result = await results.of_tool({"content": sent})
+        assert plain(mcp_shapes.tool_result(result).content) == [text("{}"), *sent]
+        fields, blocks = mcp_shapes.split_media(result)  # as for callPath
+        assert plain(blocks) == sent[len(sent) - len(blocks) :]
+        assert fields.get("text", "") == "\n".join(
+            b["text"] for b in sent[: len(sent) - len(blocks)]
+        )
+
+
+@pytest.mark.parametrize(
+    "layout", [7, [{"in": "image"}], [{"in": "text", "characters": 9}], [{"in": "nowhere"}], []]
+)
+def test_a_layout_that_does_not_fit_its_page_loses_nothing(layout):
+    fields, words = mcp_shapes.tool_result({"text": "the end", "layout": layout}).content
+    assert (json.loads(fields.text), words.text) == ({"layout": layout}, "the end")
 
 
 async def test_a_large_image_is_scaled(app):

@@ -58,6 +58,27 @@ def test_add_keeps_the_command_line_as_typed(app, home, monkeypatch):
     assert app.run("mount", "remove", "a").returncode == 0 and mounts(app) == {}
 
 
+def test_the_list_hides_secrets_that_were_written_by_hand(app):
+    app.configure(
+        f"""
+        [mounts.a]
+        command = "x"
+        args = ["--token", "{SECRET}", "--key={SECRET}", "plain"]
+        env = {{ PASSWORD = "{SECRET}", TOKEN = "${{keyring:t}}", KEY = "${{K:-{SECRET}}}" }}
+        [mounts.b]
+        url = "https://example.com/mcp?api_key={SECRET}"
+        headers = {{ Authorization = "Bearer {SECRET}" }}
+        """
+    )
+    table, as_json = (app.run("mount", "list", *how).stdout for how in ([], ["--json"]))
+    assert "x --token *** --key=*** plain" in table and SECRET not in table + as_json
+    assert json.loads(as_json)[0]["env"] == {
+        "PASSWORD": "***",
+        "TOKEN": "${keyring:t}",
+        "KEY": "***",
+    }
+
+
 def test_import_shows_first_and_moves_the_secrets(app_with_keyring, home):
     app, file = app_with_keyring, home / "mcp.json"
     servers = {
@@ -109,6 +130,17 @@ def test_signing_in_and_out_beside_the_running_app(app_with_keyring, home):
         assert "connected, 1 tool" in app.run("mount", "list").stdout
         assert [files_holding(each, home) for each in server.issued] == [[]] * 4
 
+        assert "encrypts the mounts' logins" in app.run("token", "list").stdout
+        for words in (
+            ["token", "remove", "mount-logins"],
+            ["token", "set", "mount-logins"],
+            ["server", "add", "s", "--token", "mount-logins"],
+            ["mount", "add", "thief", "--env", "A=${B:-${keyring:Mount-Logins}}", "--", "x"],
+        ):
+            done = app.run(*words, input="typed over")
+            assert done.returncode == 1 and "logins" in done.stderr, words
+
         assert "Signed out" in app.run("mount", "logout", "work").stdout
         state_becomes("needs_login")
         assert server.refresh == {}
+        assert app.run("token", "remove", "mount-logins").returncode == 0

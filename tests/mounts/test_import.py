@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from deskgate.config import load
 from deskgate.config.edit import ConfigEditor
 from deskgate.config.model import Config, Hub, Mount
+from deskgate.config.mounts import KEYRING
 from deskgate.errors import DeskgateError
 from deskgate.locations import Locations
 from deskgate.tokens import TokenError, Tokens
 from deskgate_capabilities.mounts.variables import resolved
 from deskgate_installers import mount_import
-from deskgate_installers.mount_import.moving import KEYRING
 from tests.support.desktop import Desktop
 from tests.support.systems import posix_only
 

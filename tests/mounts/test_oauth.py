@@ -1,5 +1,6 @@
 import asyncio
 import logging
+import ssl
 import subprocess
 import sys
 from contextlib import asynccontextmanager
@@ -9,13 +10,16 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
+from deskgate.config.model import LOGINS_KEY
 from deskgate.errors import DeskgateError
 from deskgate.locations import Locations
 from deskgate.tokens import TokenError, Tokens
 from deskgate_capabilities.mounts import login as logins
 from deskgate_capabilities.mounts.login import LoginFailed, OwnClient, forget, login
 from deskgate_capabilities.mounts.oauth import LoginNeeded, background_auth
-from deskgate_capabilities.mounts.oauth_store import KEY_NAME, has_login
+from deskgate_capabilities.mounts.oauth_store import has_login
+from deskgate_capabilities.mounts.trust import Trust
+from tests.mounts.mounting import tls_for_loopback
 from tests.support.desktop import Desktop
 from tests.support.oauth_server import OAuthServer, visit
 
@@ -86,7 +90,7 @@ async def test_a_login_is_refreshed_outlasts_a_restart_and_is_in_no_file(
     assert server.grants == ["authorization_code", "refresh_token", "refresh_token"]
 
     kept = b"".join(each.read_bytes() for each in home.rglob("*") if each.is_file())
-    for secret in (*server.issued, await Tokens(locations).get(KEY_NAME)):
+    for secret in (*server.issued, await Tokens(locations).get(LOGINS_KEY)):
         assert secret.encode() not in kept and secret not in caplog.text
 
     server.access.clear()
@@ -144,7 +148,7 @@ async def test_forgetting_revokes_and_so_does_losing_the_key(server, locations, 
     await forget("work", locations, tokens, server.url)
 
     await sign_in(server, locations)
-    await tokens.remove(KEY_NAME)
+    await tokens.remove(LOGINS_KEY)
     with pytest.raises(LoginNeeded):
         await hello(server.url, locations)
     await sign_in(server, locations)
@@ -170,6 +174,38 @@ async def test_logins_that_fail_say_why_and_store_nothing(server, locations, key
     with pytest.raises(LoginFailed, match="no OAuth"):
         await sign_in(server, locations)
     assert not has_login(locations, "work")
+
+
+async def test_a_login_is_not_sent_to_another_users_listener(
+    server, locations, keyring, monkeypatch
+):
+    monkeypatch.setattr("deskgate.system.listeners.peer_owner", lambda *_: "other_user")
+    with pytest.raises(LoginFailed, match="another user"):
+        await sign_in(server, locations)
+    await sign_in(server, locations, trust=Trust(allow_other_user=True))
+    await forget("work", locations, Tokens(locations), server.url)
+    assert server.refresh and not has_login(locations, "work")
+
+
+async def test_a_login_over_tls_needs_the_authority(locations, keyring, tmp_path):
+    server = OAuthServer()
+    tls, ca_file = tls_for_loopback(tmp_path)
+    server._http.socket = tls.wrap_socket(server._http.socket, server_side=True)
+    server.origin = server.origin.replace("http", "https")
+    server.url = f"{server.origin}/mcp"
+
+    def browser(address):
+        trusted = ssl.create_default_context(cafile=ca_file)
+        httpx2.get(address, verify=trusted, follow_redirects=True, trust_env=False)
+
+    with server:
+        how = ("work", server.url, locations, Tokens(locations), browser)
+        with pytest.raises(LoginFailed, match=r"not trusted.*ca_file"):
+            await login(*how)
+        with pytest.raises(DeskgateError, match="cannot be read"):
+            await login(*how, trust=Trust(str(tmp_path / "missing.pem")))
+        await login(*how, trust=Trust(ca_file))
+    assert server.grants == ["authorization_code"]
 
 
 async def test_with_no_keyring_only_a_login_fails(server, locations):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from deskgate.config.model import Config
+from deskgate.config.mounts import keyring_names, server_of
 from deskgate.errors import DeskgateError
 from deskgate.extension import Extension
 from deskgate.gate.endpoint import Capability
@@ -16,7 +17,6 @@ from deskgate_capabilities.mounts import login
 from deskgate_capabilities.mounts.endpoints import SKILL, MountEndpoints
 from deskgate_capabilities.mounts.link import Link
 from deskgate_capabilities.mounts.names import segments
-from deskgate_capabilities.mounts.variables import Secrets, keyring_names, resolved
 
 _STOP_SECONDS = 6
 
@@ -38,7 +38,7 @@ class Mounts(Extension):
         self._config = config
         for name, link in list(self._links.items()):
             mount = config.mounts.get(name)
-            if mount is None or replace(link.mount, call=mount.call, direct=mount.direct) != mount:
+            if mount is None or server_of(link.mount) != server_of(mount):
                 del self._links[name]
                 self._halt(link)
         for name, mount in config.mounts.items():
@@ -63,14 +63,9 @@ class Mounts(Extension):
 
     async def login(self, name: str) -> None:
         """Signs in through the browser. Raises `DeskgateError` if that fails."""
-        mount, secrets = self._config.mounts.get(name), Secrets()
-        url = mount and (await resolved(name, mount, self._tokens, secrets)).url
-        if not url:
-            raise DeskgateError(f'There is no mount "{name}" with a url to sign in to.')
-        try:
-            await login.login(name, url, self._locations, self._tokens)
-        except DeskgateError as error:
-            raise DeskgateError(secrets(str(error))) from None
+        if name not in self._config.mounts:
+            raise DeskgateError(f'There is no mount "{name}" to sign in to.')
+        await login.sign_in(name, self._config.mounts[name], self._locations, self._tokens)
         self.retry(name)
 
     def token_changed(self, name: str) -> None:

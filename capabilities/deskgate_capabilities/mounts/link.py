@@ -17,11 +17,11 @@ from deskgate.text import shortened, visible
 from deskgate.tokens import Tokens
 from deskgate_capabilities.mounts.failures import Lost
 from deskgate_capabilities.mounts.listing import Listing
-from deskgate_capabilities.mounts.names import file_name
-from deskgate_capabilities.mounts.oauth import LoginNeeded, background_auth
+from deskgate_capabilities.mounts.names import file_name, target_of
+from deskgate_capabilities.mounts.oauth import LoginNeeded, background_auth, has_own_authorization
 from deskgate_capabilities.mounts.server_log import ServerLog
+from deskgate_capabilities.mounts.trust import Trust
 from deskgate_capabilities.mounts.variables import MountSettingError, Secrets, resolved
-from deskgate_capabilities.processes.masking import masked, masked_command
 
 if TYPE_CHECKING:
     from deskgate_capabilities.mounts.connection import Connection
@@ -59,7 +59,7 @@ class Link:
         self._locations, self._tokens = locations, tokens
         self._on_listing, self._on_status = on_listing, on_status
         self._log_file = locations.data / "mounts" / f"{file_name(name)}.log"
-        self._target = masked(mount.url or "") or masked_command([mount.command or "", *mount.args])
+        self._target = target_of(mount)
         self._connection: Connection | None = None
         self._connected_at: float | None = None
         self._wanted = asyncio.Event()
@@ -155,9 +155,11 @@ class Link:
             self._connection = None
 
     async def _auth(self, mount: Mount) -> Any:
-        if mount.url is None or "authorization" in map(str.lower, mount.headers):
+        if mount.url is None or has_own_authorization(mount):
             return None
-        return await background_auth(self.name, mount.url, self._locations, self._tokens)
+        return await background_auth(
+            self.name, mount.url, self._locations, self._tokens, Trust.of(mount)
+        )
 
     def _note_listing(self, listing: Listing) -> None:
         self._connected_at = self._connected_at or time.monotonic()

@@ -23,6 +23,7 @@ from deskgate_capabilities.mounts.login import LoginFailed, OwnClient
 from deskgate_capabilities.mounts.oauth import login_command
 from deskgate_capabilities.mounts.oauth_requests import user_auth
 from deskgate_capabilities.mounts.oauth_store import StoredLogin
+from deskgate_capabilities.mounts.remote import network_failure
 
 _EXPLANATIONS = {
     "access_denied": "Access was declined in the browser. Sign in again to grant it.",
@@ -49,7 +50,7 @@ class _Steps(OAuthSteps):
         return await super().get_client(ctx, discovery, scopes)
 
 
-async def sign_in(
+async def authorize(
     stored: StoredLogin,
     key: str,
     open_browser: Callable[[str], object],
@@ -70,12 +71,12 @@ async def sign_in(
             timeout=seconds,
         )
     except OAuthError as error:
-        if isinstance(error.__cause__, DeskgateError):  # from `open_browser`
-            raise error.__cause__ from None
+        if isinstance(error.__cause__, DeskgateError):  # from `open_browser`, or the HTTP client
+            raise LoginFailed(str(error.__cause__)) from None
         raise LoginFailed(visible(_explained(error, stored.name))) from None
 
 
-async def sign_out(stored: StoredLogin, key: str) -> None:
+async def revoke(stored: StoredLogin, key: str) -> None:
     with suppress(OAuthError):
         await user_auth(stored, key).delete_tokens(revoke=True)
 
@@ -89,6 +90,8 @@ def _explained(error: OAuthError, name: str) -> str:
             f"`{login_command(name)} --client-id ID --port {port}`, or give the mount a token in "
             "a header."
         )
+    if lost := network_failure(error):
+        return str(lost)
     if error.reason in _EXPLANATIONS:
         return _EXPLANATIONS[error.reason]
     cause = str(error).partition(". ")[0]  # the rest is advice for programmers

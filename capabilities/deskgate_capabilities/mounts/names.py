@@ -1,9 +1,12 @@
-"""Turns foreign names into segments of a path."""
+"""What mounts and their tools are called: in paths, in file names, and to the person."""
 
 import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable
+
+from deskgate.config.model import Mount
+from deskgate_capabilities.processes.masking import masked, masked_command
 
 _LONGEST = 64
 _PLAIN = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_-]{{0,{_LONGEST - 1}}}")
@@ -34,6 +37,11 @@ def segments(names: Iterable[str], *, split_words: bool = True) -> dict[str, str
 def file_name(name: str) -> str:
     """One that no other name has, even where file names ignore case."""
     return _hashed(_plain(name, split_words=False), name, 8)
+
+
+def target_of(mount: Mount) -> str:
+    """Its URL or command line, without what looks like a secret."""
+    return masked(mount.url or "") or masked_command([mount.command or "", *mount.args])
 
 
 def _hashed(plain: str, name: str, length: int) -> str:

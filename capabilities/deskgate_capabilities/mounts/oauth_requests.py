@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from functools import partial
 
 import httpx2
 from mcp.client.oauth import (
@@ -16,6 +17,7 @@ from mcp.client.oauth import (
 
 from deskgate.errors import DeskgateError
 from deskgate.workers import in_worker
+from deskgate_capabilities.mounts.http_clients import http_client
 from deskgate_capabilities.mounts.oauth import LoginNeeded
 from deskgate_capabilities.mounts.oauth_store import StoredLogin
 
@@ -40,7 +42,7 @@ def user_auth(
         store=FileOAuthStore(stored.folder, encryption_key=key),
         redirect_uri=f"http://127.0.0.1:{port}/{{issuer_hash}}/callback",
         steps=steps,
-        http_client_factory=_http_client,
+        http_client_factory=partial(http_client, stored.url, stored.trust),
     )
     return app.auth(stored.url, user_id="local")
 
@@ -83,8 +85,3 @@ class BackgroundAuth(httpx2.Auth):
         if challenge and challenge.insufficient_scope:
             return _LoginNeeded(name, "The server wants more permissions than you granted")
         return _LoginNeeded(name, "The login has ended") if self._signed_in else _LoginNeeded(name)
-
-
-def _http_client() -> httpx2.AsyncClient:
-    """Plain http is for loopback only, and must not go to a proxy."""
-    return httpx2.AsyncClient(mounts={"http://": None})

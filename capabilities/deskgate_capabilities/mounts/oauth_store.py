@@ -13,11 +13,12 @@ from pathlib import Path
 from filelock import AsyncFileLock
 
 from deskgate import storage
+from deskgate.config.model import LOGINS_KEY
 from deskgate.locations import Locations
 from deskgate.tokens import MissingToken, Tokens
 from deskgate.workers import in_worker
+from deskgate_capabilities.mounts.trust import Trust
 
-KEY_NAME = "mount-logins"
 _KEY_BYTES = 32
 
 
@@ -31,8 +32,8 @@ def has_login(locations: Locations, name: str) -> bool:
 
 
 class StoredLogin:
-    def __init__(self, locations: Locations, name: str, url: str) -> None:
-        self.name, self.url = name, url
+    def __init__(self, locations: Locations, name: str, url: str, trust: Trust) -> None:
+        self.name, self.url, self.trust = name, url, trust
         self.folder = logins_of(locations, name) / _digest(url)
         self._locations = locations
         self._mark = self.folder / "signed-in"  # without it, the keyring is left alone
@@ -45,10 +46,10 @@ class StoredLogin:
         await in_worker(self._create)
         # Two first logins at once must end up with the same key.
         async with AsyncFileLock(self._locations.run / "logins.lock", mode=0o600):
-            tokens.note_changed(KEY_NAME)
+            tokens.note_changed(LOGINS_KEY)
             if (key := await _key(tokens)) is None:
                 key = secrets.token_hex(_KEY_BYTES)
-                await tokens.set(KEY_NAME, key)
+                await tokens.set(LOGINS_KEY, key)
         return key
 
     def mark_signed_in(self) -> None:
@@ -80,7 +81,7 @@ class StoredLogin:
 async def _key(tokens: Tokens) -> str | None:
     """None if it was removed or typed over, which ends every login."""
     try:
-        key = await tokens.get(KEY_NAME)
+        key = await tokens.get(LOGINS_KEY)
     except MissingToken:
         return None
     return key if len(key) >= _KEY_BYTES else None

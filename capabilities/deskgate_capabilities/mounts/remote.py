@@ -12,9 +12,10 @@ from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
 
 from deskgate import __version__
 from deskgate.config.model import Mount
-from deskgate.mdp import is_loopback
 from deskgate.workers import in_worker
 from deskgate_capabilities.mounts.failures import LARGEST_MESSAGE_BYTES, Lost, TooLarge, causes
+from deskgate_capabilities.mounts.http_clients import http_client
+from deskgate_capabilities.mounts.trust import Trust
 
 _CONNECT_SECONDS = 15
 _IDLE_SECONDS = 4  # servers close idle connections at 5 s, and a request must not cross that
@@ -51,10 +52,11 @@ class Remote:
         headers = httpx2.Headers({"user-agent": f"deskgate/{__version__}"})
         headers.update(self._mount.headers)
         headers["accept-encoding"] = "identity"  # or a small reply could unpack past every bound
-        return httpx2.AsyncClient(
+        return http_client(
+            self._url,
+            Trust.of(self._mount),
             headers=headers,
             auth=self._auth,
-            trust_env=not is_loopback(self._url),  # a proxy would see the plaintext
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             limits=httpx2.Limits(keepalive_expiry=_IDLE_SECONDS),
             event_hooks={"response": [self._inspect]},
@@ -83,7 +85,14 @@ def network_failure(error: BaseException) -> Lost | None:
     found = list(causes(error))
     for cause in found:
         if isinstance(cause, ssl.SSLCertVerificationError):
-            return Lost(f"Its TLS certificate is not trusted ({cause.verify_message}).")
+            return Lost(
+                f"Its TLS certificate is not trusted ({cause.verify_message.rstrip('.')}). "
+                "Check its url, or give its authority's certificate as ca_file."
+            )
+    if any(isinstance(each, ssl.SSLError) and "VERSION" in str(each) for each in found):
+        return Lost(
+            "It does not speak TLS, or only an old version. Check the url's scheme and port."
+        )
     if any(isinstance(each, httpx2.ConnectError | httpx2.ConnectTimeout) for each in found):
         return Lost("It cannot be reached. Check its url, and that it is running.")
     if any(isinstance(each, httpx2.TransportError) for each in found):

@@ -3,24 +3,27 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from msgspec.structs import replace
 
 from deskgate.config.model import Mount
+from deskgate.config.mounts import (
+    VARIABLE,
+    header_problem,
+    keyring_names,
+    private_texts,
+    url_problem,
+)
 from deskgate.errors import DeskgateError
-from deskgate.mdp import is_loopback
 from deskgate.tokens import Tokens
 from deskgate.workers import in_worker
 from deskgate_capabilities.processes.environment import current_login
 
-_KEYRING = re.compile(r"\$\{keyring:([^{}]*)\}")
-_VARIABLE = re.compile(
-    rf"{_KEYRING.pattern}|\$\{{([A-Za-z_][A-Za-z0-9_]*)(?::-((?:[^{{}}]|\{{[^{{}}]*\}})*))?\}}"
-)
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+__all__ = ["MountSettingError", "Secrets", "keyring_names", "resolved"]
+
 _PUBLIC = re.compile(r"PATH|HOME|USER|USERNAME|USERPROFILE|(LOCAL)?APPDATA|TMPDIR|XDG_[A-Z_]+")
 _SHORTEST_SECRET = 6  # of a variable: hiding every "1" or "true" would garble a log
 
@@ -60,19 +63,15 @@ class Secrets:
         return self(value) if isinstance(value, str) else value
 
 
-def keyring_names(mount: Mount) -> set[str]:
-    return {name for text in _private_texts(mount) for name in _KEYRING.findall(text)}
-
-
 async def resolved(
     name: str, mount: Mount, tokens: Tokens, secrets: Secrets | None = None
 ) -> Mount:
     """The mount with its variables filled in. Never keep or show the result."""
     secrets = secrets or Secrets()
     entries = {each: await tokens.get(each) for each in sorted(keyring_names(mount))}
-    texts = (mount.command or "", *mount.args, mount.cwd or "", *_private_texts(mount))
+    texts = (mount.command or "", *mount.args, mount.cwd or "", *private_texts(mount))
     variables: Mapping[str, str] = {}
-    if any(found[2] for text in texts for found in _VARIABLE.finditer(text)):
+    if any(found["name"] for text in texts for found in VARIABLE.finditer(text)):
         variables = await in_worker(current_login().variables)
 
     def fill(text: str, keyring: Mapping[str, str] = entries) -> str:
@@ -98,7 +97,7 @@ async def resolved(
                 secrets.add(value, f"${{{variable}}}")
             return value
 
-        return _VARIABLE.sub(value_of, text)
+        return VARIABLE.sub(value_of, text)
 
     filled = replace(
         mount,
@@ -109,33 +108,9 @@ async def resolved(
         url=mount.url and fill(mount.url),
         headers={key: fill(value).strip() for key, value in mount.headers.items()},
     )
-    if filled.url is not None:
-        _check_url(filled.url)
-        _check_headers(filled.headers)
+    if filled.url is not None and (problem := url_problem(filled.url)):
+        raise MountSettingError(f"Its url is not usable: {problem}")
+    for key, value in filled.headers.items():
+        if problem := header_problem(key, value):
+            raise MountSettingError(f'Its header "{key}" is not usable: {problem}')
     return filled
-
-
-def _private_texts(mount: Mount) -> Iterator[str]:
-    yield from (*mount.env.values(), mount.url or "", *mount.headers.values())
-
-
-def _check_url(url: str) -> None:
-    try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    # Where URL parsers disagree, the host that was checked may not be the one that is dialled.
-    if not usable or re.search(r"[\s\\]", url) or not url.isprintable():
-        raise MountSettingError("Its url is not usable. Write it like https://example.com/mcp.")
-    if parts.scheme == "http" and not is_loopback(url):
-        raise MountSettingError("http beyond this machine is not encrypted. Use an https url.")
-
-
-def _check_headers(headers: Mapping[str, str]) -> None:
-    for key, value in headers.items():
-        if not (_HEADER_NAME.fullmatch(key) and value.isascii() and value.isprintable()):
-            raise MountSettingError(
-                f'The header "{key}" has characters that HTTP cannot carry. '
-                "Write it in ASCII and without line breaks."
-            )

@@ -8,7 +8,7 @@ from deskgate.gate.endpoint import Capability
 from deskgate.text import suggestion
 
 if TYPE_CHECKING:
-    from importlib.metadata import EntryPoints
+    from importlib.metadata import EntryPoint, EntryPoints
 
 GROUP = "deskgate.capabilities"
 
@@ -36,19 +36,25 @@ def installed() -> list[InstalledPlugin]:
 
 
 def imported(name: str) -> Capability:
+    entry_point = located(name)
+    capability = entry_point.load()
+    if not isinstance(capability, Capability):
+        raise PluginError(f"{entry_point.value} is not a Capability.")
+    return capability
+
+
+def located(name: str) -> "EntryPoint":
+    """Runs none of its code."""
     known = _entry_points()
     found = list(known.select(name=name))
     if not found:
-        advice = suggestion(name, known.names) if known else ""
-        raise PluginError(f"It is not installed in Deskgate's Python. {advice}".rstrip())
+        advice = suggestion(name, known.names) if known else "Install it, then restart."
+        raise PluginError(f"It is not installed in Deskgate's Python. {advice}")
     if len(found) > 1:
         # Whichever came first on the path would run under a name that the person trusts.
         packages = " and ".join(sorted(each.dist.name for each in found if each.dist))
         raise PluginError(f"Both {packages} have a plugin of this name. Uninstall one.")
-    capability = found[0].load()
-    if not isinstance(capability, Capability):
-        raise PluginError(f"{found[0].value} is not a Capability.")
-    return capability
+    return found[0]
 
 
 def _entry_points() -> "EntryPoints":

@@ -43,7 +43,7 @@ class Plugins(Extension):
         self._latest_tasks: dict[str, asyncio.Task[None]] = {}
 
     def apply(self, config: Config) -> None:
-        """One that failed is tried again, so saving the config is the way to retry."""
+        """One that failed is tried again at each change of a setting."""
         for name, plugin in list(self._plugins.items()):
             if name not in config.plugins.enabled or plugin.status.state == "problem":
                 self._plugins.pop(name).unwanted.set()

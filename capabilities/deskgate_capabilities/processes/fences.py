@@ -12,6 +12,7 @@ from deskgate.locations import Locations
 from deskgate_capabilities.files.guard import Guard, Place
 from deskgate_capabilities.files.hooks import hook_directories
 from deskgate_capabilities.files.links import follow
+from deskgate_capabilities.files.mount_files import mount_files
 from deskgate_capabilities.files.names import is_within, shown
 from deskgate_capabilities.files.place import STRICTNESS
 
@@ -61,6 +62,11 @@ def fences_for(guard: Guard, root: Place) -> Fences:
             if place.path.endswith("/.git/config"):
                 for hooks in hook_directories(place.path.removesuffix("/.git/config")):
                     _protect_target(hooks, root.path, fences)
+    for path, route in mount_files(guard.context.config).items():
+        if any(is_within(each, root.path) for each in (route.real, *route.aliases)):
+            _protect_target(path, root.path, fences)
+        if is_within(route.real, root.path):
+            fences.running[route.real] = _target(route.real)  # to notice it if it appears
     _hold_landmarks(guard, root, fences)
     closed, covered = fences.unreadable, fences.unreadable | fences.read_only
     fences.unreadable = {path for path in closed if closed.isdisjoint(_above(path, root.path))}

@@ -5,6 +5,8 @@ import re
 import shlex
 from collections.abc import Sequence
 
+from deskgate.secret_patterns import SECRETS_BY_LOOK
+
 MASK = "***"
 
 _SECRET = (
@@ -18,15 +20,10 @@ _SECRET_ASSIGNMENT = re.compile(rf"([\w.-]*{_SECRET}(?:[_.-]\w+)?=).+", re.IGNOR
 _WITHIN_TEXT = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        r"(://[^\s/:@]*:)[^\s/]+(?=@)",
-        r"(https?://)[^\s/:@]{16,}(?=@)",
         r"((?:authorization|cookie): *)[^\"'\n]+",
-        r"(\bbearer +)[^\s\"']+",
         rf"({_SECRET}(?:[_.-]\w{{1,20}})?(?:=|[\"']?: +|[\"']:))(?!\*\*\*){_VALUE}",
         rf"((?<!\S)--?(?!-?no-)[\w.-]{{0,40}}{_SECRET} +)(?!-){_VALUE}",
         r"((?<!\S)(?:-u|--user|--proxy-user)[ =]?[\"']?[^\s:]{1,100}:)(?!\d+(?!\S))[^\s\"']+",
-        r"(\b)(?-i:(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|xox[a-z]-|hf_|npm_|pypi-|AIza)"
-        r"[\w-]{16,}|A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w.-]{16,})",
     )
 ]
 # Short options mean a password only to certain programs.
@@ -42,6 +39,8 @@ _SHORT_PASSWORD = [
 
 def masked(text: str) -> str:
     """A shell line, or any other text, with what looks like a secret replaced."""
+    for pattern in SECRETS_BY_LOOK:
+        text = pattern.sub(lambda found: found[0].removesuffix(found[1]) + MASK, text)
     for pattern in (*_WITHIN_TEXT, *_SHORT_PASSWORD):
         text = pattern.sub(rf"\1{MASK}", text)
     return text

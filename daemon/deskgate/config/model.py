@@ -25,6 +25,7 @@ PROVIDER_KEYS: dict[Action, str] = {
 
 DEFAULT_SERVER_URL = "ws://127.0.0.1:47372"
 TOKEN_NAME = re.compile(r"\w[\w.-]{0,31}")  # too short for most secrets
+LOGINS_KEY = "mount-logins"  # Deskgate's own entry of the keyring, which encrypts the logins
 
 
 class Section(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -81,6 +82,8 @@ class Mount(Section, frozen=True):
     url: Text | None = None
     type: Literal["http", "sse"] = "http"
     headers: dict[str, str] = msgspec.field(default_factory=dict)
+    ca_file: Text | None = None
+    allow_other_user: bool = False
     call: Decision = "ask"
     direct: bool = False
 

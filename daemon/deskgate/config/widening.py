@@ -8,7 +8,8 @@ from typing import get_args
 import msgspec
 from msgspec.structs import replace
 
-from deskgate.config.model import Action, Config, Decision, Folder, Rule
+from deskgate.config.model import Action, Config, Decision, Folder, Mount, Rule, Server
+from deskgate.config.mounts import server_of
 
 # The actions whose level is one setting. For files it is the folder's, and each mount has its own.
 LEVELLED: tuple[Action, ...] = tuple(
@@ -106,19 +107,27 @@ def _servers(old: Config, new: Config) -> Iterator[str]:
     for name, server in new.servers.items():
         if (before := earlier.get(server.url)) is None:
             yield f"agents on {server.url} can call"
-        elif (server.allow_other_user and not before.allow_other_user) or (
-            server.ca_file and server.ca_file != before.ca_file
-        ):
+        elif _trusts_more(before, server):
             yield f"servers.{name} trusts more listeners"
+
+
+def _trusts_more(old: Server | Mount, new: Server | Mount) -> bool:
+    return new.allow_other_user > old.allow_other_user or new.ca_file not in (None, old.ca_file)
 
 
 def _mounts(old: Config, new: Config) -> Iterator[str]:
     for name, mount in new.mounts.items():
         before = old.mounts.get(name)
-        if before and replace(before, call=mount.call, direct=mount.direct) == mount:
+        if before and _destination(before) == _destination(mount):
+            if _trusts_more(before, mount):
+                yield f"mounts.{name} trusts more listeners"
             yield from _level(f"mounts.{name}.call", before.call, mount.call)
         elif mount.call != "deny":
             yield f"mounts.{name} {'runs a new command' if mount.command else 'has a new address'}"
+
+
+def _destination(mount: Mount) -> Mount:
+    return replace(server_of(mount), ca_file=None, allow_other_user=False)
 
 
 def _hub(old: Config, new: Config) -> Iterator[str]:

@@ -1,9 +1,11 @@
 """The catalog and its results, in MCP's terms."""
 
+import itertools
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from typing import Annotated, Any, Literal
 
 import mcp_types as types
 import msgspec
@@ -20,6 +22,16 @@ LONGEST_NAME = 50
 _DIGEST_LENGTH = 10
 _ROOM_BYTES = limits.MESSAGE_BYTES - 64 * 1024
 _BLOCK: TypeAdapter[types.ContentBlock] = TypeAdapter(types.ContentBlock)
+
+_Split = tuple[dict[str, Any], list[types.ContentBlock]]
+
+
+class _Place(msgspec.Struct):
+    """An entry of a result's `layout`."""
+
+    field: Literal["text", "image", "content"] = msgspec.field(name="in")
+    characters: Annotated[int, msgspec.Meta(ge=0)] = 0
+    annotations: dict[str, Any] | None = None
 
 
 def name_of(descriptor: Descriptor) -> str:
@@ -92,14 +104,23 @@ def prompt_result(result: dict[str, Any]) -> types.GetPromptResult:
 
 def tool_result(result: dict[str, Any]) -> types.CallToolResult:
     """Content blocks only: some hosts show the model nothing else."""
-    fields, blocks = split_media(result)
+    fields, blocks = _laid_out(result) or _media(result)
     if isinstance(fields.get("text"), str):
         blocks.insert(0, _text_block(fields.pop("text")))
     return json_result(fields, blocks)
 
 
-def split_media(result: dict[str, Any]) -> tuple[dict[str, Any], list[types.ContentBlock]]:
-    """A result's other fields, and its `image` and `content` as blocks."""
+def split_media(result: dict[str, Any]) -> _Split:
+    """A result's other fields, and its `image` and `content` as blocks.
+
+    Text that has a place among those goes with them.
+    """
+    if ("image" in result or "content" in result) and (split := _laid_out(result)):
+        return split
+    return _media(result)
+
+
+def _media(result: dict[str, Any]) -> _Split:
     fields = dict(result)
     blocks: list[types.ContentBlock] = []
     match result.get("image"):
@@ -109,6 +130,38 @@ def split_media(result: dict[str, Any]) -> tuple[dict[str, Any], list[types.Cont
     match result.get("content"):
         case [{"type": str()}, *_]:
             blocks += map(_block, fields.pop("content"))
+    return fields, blocks
+
+
+def _laid_out(result: dict[str, Any]) -> _Split | None:
+    """A mount's blocks as it sent them. None unless `layout` fits what is on this page."""
+    if "layout" not in result:
+        return None
+    fields, media = _media(result)
+    try:
+        places = msgspec.convert(fields["layout"], list[_Place])
+        text = msgspec.convert(fields.pop("text", ""), str)
+    except msgspec.ValidationError:
+        return None
+    has_image = "image" in result and "image" not in fields
+    lengths = [each.characters for each in places if each.field == "text"]
+    counts = Counter(each.field for each in places)
+    wanted = (sum(lengths) + len(lengths[1:]), counts["image"], counts["content"])
+    if wanted != (len(text), has_image, len(media) - has_image):
+        return None
+    starts = itertools.accumulate((length + 1 for length in lengths), initial=0)
+    sources: dict[str, Iterator[types.ContentBlock]] = {
+        "text": (_text_block(text[at : at + n]) for at, n in zip(starts, lengths, strict=False)),
+        "image": iter(media[:has_image]),
+        "content": iter(media[has_image:]),
+    }
+    blocks = [next(sources[each.field]) for each in places]
+    for block, place in zip(blocks, places, strict=True):
+        with suppress(ValidationError):
+            if place.annotations:
+                block.annotations = types.Annotations.model_validate(place.annotations)
+    if all(each.keys() <= {"in", "characters", "annotations"} for each in fields["layout"]):
+        del fields["layout"]  # the blocks say it all
     return fields, blocks
 
 

@@ -11,14 +11,14 @@ import msgspec
 
 from deskgate.config.edit import ConfigEditor
 from deskgate.config.model import Config, Mount
-from deskgate.config.mounts import checked_mount
+from deskgate.config.mounts import KEYRING, checked_mount, server_of
 from deskgate.config.problems import ConfigError, dotted
 from deskgate.errors import DeskgateError
 from deskgate.tokens import TokenError, Tokens
 from deskgate.workers import in_worker
 from deskgate_installers.hosts.known import known_hosts
 from deskgate_installers.mount_import.itself import is_deskgate
-from deskgate_installers.mount_import.moving import KEYRING, TokenNames, without_secrets
+from deskgate_installers.mount_import.moving import TokenNames, without_secrets
 from deskgate_installers.mount_import.reading import Found, Unusable, servers_in
 from deskgate_installers.mount_import.translation import translated
 
@@ -143,7 +143,7 @@ def _checked(name: str, mount: Mount) -> Mount:
 
 def _outline(mount: Mount) -> str:
     """What stays the same from one import of a server to the next."""
-    plain = msgspec.structs.replace(mount, call="ask", direct=False)
+    plain = server_of(mount)
     return KEYRING.sub("${keyring:}", msgspec.json.encode(plain, order="sorted").decode())
 
 

@@ -2,15 +2,14 @@
 
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
 from deskgate.config.model import Mount
+from deskgate.config.mounts import VARIABLE
 from deskgate_installers.mount_import.reading import Unusable
-from deskgate_installers.mount_import.spotting import VARIABLE, literal_spans, secret_spans
-
-KEYRING = re.compile(r"\$\{keyring:([^{}]*)\}")
+from deskgate_installers.mount_import.spotting import literal_spans, secret_spans
 
 _LONGEST_STEM = 28  # of a token name's 32 characters, with room for a number
 
@@ -59,15 +58,39 @@ def without_secrets(name: str, mount: Mount, names: TokenNames) -> tuple[Mount, 
     return mount, {token: secret for secret, token in tokens.items()}
 
 
-def _check_command_line(mount: Mount) -> None:
+def redacted(mount: Mount) -> Mount:
+    """For showing one that was written by hand, with secrets in it."""
+
+    def hidden(text: str, name: str) -> str:
+        text = _with_secret_defaults(text, name)
+        for start, end in reversed(secret_spans(text, name)):
+            text = f"{text[:start]}***{text[end:]}"
+        return text
+
+    command, *args = (hidden(*each) for each in _command_line(mount))
+    return replace(
+        mount,
+        command=command or None,
+        args=tuple(args),
+        env={key: hidden(value, key) for key, value in mount.env.items()},
+        url=mount.url and hidden(mount.url, "url"),
+        headers={key: hidden(value, key) for key, value in mount.headers.items()},
+    )
+
+
+def _command_line(mount: Mount) -> Iterator[tuple[str, str]]:
+    """Each word, and the option or header whose value it may be."""
     words = ["", "", mount.command or "", *mount.args]
-    for at in range(2, len(words)):
-        before, word = words[at - 1], words[at]
+    for earlier, before, word in zip(words, words[1:], words[2:], strict=False):
         is_option = before.startswith("-") and "=" not in before
-        is_header = words[at - 2] in ("--headers", "-H") and ":" not in before  # -H NAME VALUE
-        name = before if (is_option or is_header) and not word.startswith("-") else ""
+        is_header = earlier in ("--headers", "-H") and ":" not in before  # -H NAME VALUE
+        yield word, before if (is_option or is_header) and not word.startswith("-") else ""
+
+
+def _check_command_line(mount: Mount) -> None:
+    for at, (word, name) in enumerate(_command_line(mount)):
         if secret_spans(_with_secret_defaults(word, name), name):
-            place = f"Argument {at - 2}" if at > 2 else "The command"
+            place = f"Argument {at}" if at else "The command"
             raise Unusable(
                 f"{place} looks like a secret, which other programs could read there. Give it to "
                 "the server in its env instead. If it is no secret, write the mount in config.toml."
@@ -76,7 +99,7 @@ def _check_command_line(mount: Mount) -> None:
 
 def _with_secret_defaults(text: str, name: str) -> str:
     """`${KEY:-secret}` becomes the secret, since a default cannot stay in the config either."""
-    filled = VARIABLE.sub(lambda found: found[1] or found[0], text)
+    filled = VARIABLE.sub(lambda found: found["default"] or found[0], text)
     found_in = [{each[a:b] for a, b in secret_spans(each, name)} for each in (text, filled)]
     return text if found_in[0] == found_in[1] else filled
 

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from deskgate.config.mounts import VARIABLE
+from deskgate.secret_patterns import SECRETS_BY_LOOK
+
 Span = tuple[int, int]
 
-VARIABLE = re.compile(r"\$\{(?:keyring:[^{}]*|[A-Za-z_]\w*(?::-((?:[^{}]|\{[^{}]*\})*))?)\}")
 _BLANK = "\0"  # stands for each character of a variable
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -26,15 +28,7 @@ _NAMED = re.compile(
     r"""(?<![\w./@-])([\w.-]{1,64})["']?(?: ?=|:(?!//)) *["']?|(?<!\S)(--?[\w.-]{1,64}) +(?!-)"""
 )
 _NAMED_VALUE = re.compile(r"""(?:(?:bearer|basic|token) +)?([^\s"'&;#]*)""", re.IGNORECASE)
-_BY_PLACE = [
-    re.compile(r"://[^\s/:@]{0,256}:(?!\d+(?:[/?]|$))(\S{1,512})@"),
-    re.compile(r"https?://([^\s/:@]{1,512})(?::)?@"),
-    re.compile(r"""\b[Bb]earer +([^\s"']+)"""),
-    re.compile(
-        r"\b((?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[a-z]-|hf_|ntn_|AIza)"
-        r"[\w-]{16,}|A[KS]IA[A-Z0-9]{16})"
-    ),
-]
+_URL_USER = re.compile(r"https?://([^\s/:@]{1,512}):?@")  # a config takes none, however short
 # After @, # or sha256: comes a version, however random it looks.
 _LONG_WORD = re.compile(r"(?<![\w+%@#-])(?<!sha256:)[A-Za-z0-9_+%-]{16,}(?:\.[\w-]{16,})*=*")
 _CHANGE_OF_KIND = re.compile(r"(?=[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z])")
@@ -67,7 +61,7 @@ def _suspects(text: str, name: str) -> Iterator[Span]:
             end = value.end()
             if _may_be_secret(value[1]):
                 yield value.span(1)
-    for pattern in _BY_PLACE:
+    for pattern in (*SECRETS_BY_LOOK, _URL_USER):
         yield from (found.span(1) for found in pattern.finditer(text))
     option, _, value_text = text.partition("=") if text.startswith("-") else (name, "", text)
     is_public = "://" not in text and option.startswith("-") and _is_public(option)

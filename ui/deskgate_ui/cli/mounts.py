@@ -15,20 +15,22 @@ import msgspec
 from deskgate.config import load
 from deskgate.config.edit import ConfigEditor
 from deskgate.config.model import Mount
+from deskgate.config.mounts import keyring_names
 from deskgate.errors import CallError, DeskgateError
 from deskgate.hub.access import HubTokens
 from deskgate.locations import Locations
 from deskgate.text import shortened, suggestion, visible
 from deskgate.tokens import Tokens
 from deskgate_capabilities.mounts import login
+from deskgate_capabilities.mounts.names import target_of
 from deskgate_capabilities.mounts.oauth import login_command
 from deskgate_capabilities.mounts.oauth_store import has_login
-from deskgate_capabilities.mounts.variables import keyring_names, resolved
 from deskgate_installers import mount_import
+from deskgate_installers.mount_import.moving import redacted
 from deskgate_ui.cli import remote
 from deskgate_ui.cli.output import print_json, print_table
 from deskgate_ui.cli.running import mount_standing
-from deskgate_ui.cli.tokens import _read_secret
+from deskgate_ui.cli.tokens import read_secret
 from deskgate_ui.instance import locations_to_edit
 
 
@@ -44,6 +46,8 @@ def add(options: Namespace) -> None:
         url=options.url,
         type=options.type,
         headers=_pairs("--header", options.header, " *[=:] *"),
+        ca_file=options.ca_file and _absolute(options.ca_file),
+        allow_other_user=options.allow_other_user,
         call=options.call,
         direct=options.direct,
     )
@@ -70,7 +74,12 @@ def remove(options: Namespace) -> None:
     remote.tell_if_running("reload")
     asyncio.run(_forget(options.name, mount, locations))
     print(visible(f'Removed "{options.name}".'))
-    for name in sorted(keyring_names(mount) & set(_token_names(locations))):
+    config = load.load(locations.config_file)
+    unused = keyring_names(mount).difference(
+        (each.token for each in config.servers.values()),
+        *map(keyring_names, config.mounts.values()),
+    )
+    for name in sorted(unused & set(_token_names(locations))):
         print(f"Its secret stays in the keyring. To delete it: deskgate token remove {name}")
 
 
@@ -79,7 +88,8 @@ def list_(options: Namespace) -> None:
     states = {}
     with suppress(CallError):  # not running
         states = {each["name"]: each for each in remote.ask("status")["mounts"]}
-    mounts = load.load(locations.config_file).mounts
+    config = load.load(locations.config_file)
+    mounts = {name: redacted(mount) for name, mount in config.mounts.items()}
     if options.json:
         print_json(
             [
@@ -91,7 +101,7 @@ def list_(options: Namespace) -> None:
     print_table(
         [
             name,
-            shortened(_target(mount), 60),
+            shortened(target_of(mount) + _kind(mount), 60),
             f"call: {mount.call}",
             mount_standing(states.get(name)),
         ]
@@ -135,27 +145,22 @@ def import_(options: Namespace) -> int:
 def login_(options: Namespace) -> None:
     locations = locations_to_edit()
     name, mount = options.name, _named(options.name, locations)
-    if not mount.url:
-        raise DeskgateError(f'"{name}" is a local program. Only a mount with a url has a login.')
-    if "authorization" in map(str.lower, mount.headers):
-        raise DeskgateError(f'"{name}" has its own Authorization header. To sign in, remove that.')
     if options.client_secret and not options.client_id:
         raise DeskgateError("--client-secret goes with --client-id.")
-    secret = _read_secret(options.client_id) if options.client_secret else None
+    secret = read_secret(options.client_id) if options.client_secret else None
     client = login.OwnClient(options.client_id, secret) if options.client_id else None
 
     def show(address: str) -> None:
         print(f"To sign in, open {address}", flush=True)
-        if not options.no_browser:
-            with suppress(login.LoginFailed):  # the address is enough
+        try:
+            if not options.no_browser:
                 login.open_in_browser(address)
+        except login.LoginFailed:
+            print("No browser opened, so open that address yourself.", flush=True)
+        print("Waiting for up to five minutes. Ctrl+C gives up.", flush=True)
 
-    async def sign_in() -> None:
-        tokens = Tokens(locations)
-        url = (await resolved(name, mount, tokens)).url or ""
-        await login.login(name, url, locations, tokens, show, client=client, port=options.port)
-
-    asyncio.run(sign_in())
+    how = {"open_browser": show, "client": client, "port": options.port}
+    asyncio.run(login.sign_in(name, mount, locations, Tokens(locations), **how))
     remote.tell_if_running("login", name=name)
     print(visible(f'Signed in to "{name}".'))
 
@@ -171,11 +176,7 @@ def logout(options: Namespace) -> None:
 
 
 async def _forget(name: str, mount: Mount, locations: Locations) -> None:
-    tokens, url = Tokens(locations), None
-    if has_login(locations, name):
-        with suppress(DeskgateError):  # then it is deleted without being revoked
-            url = (await resolved(name, mount, tokens)).url
-    await login.forget(name, locations, tokens, url)
+    await login.sign_out(name, mount, locations, Tokens(locations))
 
 
 def _apply(entries: Sequence[mount_import.Entry], locations: Locations) -> None:
@@ -209,9 +210,12 @@ def _agrees(question: str) -> bool:
 
 
 def _target(mount: Mount) -> str:
-    if mount.url:
-        return mount.url + (" (SSE)" if mount.type == "sse" else "")
-    return shlex.join([mount.command or "", *mount.args])
+    """Whole, since the person is to judge what would run."""
+    return (mount.url or shlex.join([mount.command or "", *mount.args])) + _kind(mount)
+
+
+def _kind(mount: Mount) -> str:
+    return " (SSE)" if mount.type == "sse" else ""
 
 
 def _named(name: str, locations: Locations) -> Mount:

@@ -88,9 +88,8 @@ def _add_server_commands(commands: _Commands) -> None:
     add.add_argument("name", metavar="NAME")
     add.add_argument("url", metavar="URL", nargs="?", help="default: MDP's own port on loopback")
     _tab("token", add.add_argument("--token", metavar="NAME", help="a name given to token set"))
-    _tab("file", add.add_argument("--ca-file", metavar="FILE", help="the CA of its certificate"))
     add.add_argument("--allow-plaintext", action="store_true", help="no TLS beyond loopback")
-    add.add_argument("--allow-other-user", action="store_true", help="another user's listener")
+    _add_trust_options(add)
     remove = _add(commands, "remove", "settings.server_remove", "forget a server")
     _tab("server", remove.add_argument("name", metavar="NAME"))
     _add(commands, "list", "settings.server_list", "list the servers", json=True)
@@ -106,6 +105,7 @@ def _add_mount_commands(commands: _Commands) -> None:
         about += "; a secret goes to the keyring"
         add.add_argument(option, metavar="NAME=VALUE", action="append", default=[], help=about)
     _tab("directory", add.add_argument("--cwd", metavar="PATH", help="where the program runs"))
+    _add_trust_options(add)
     add.add_argument("--call", choices=_DECISIONS, default="ask", help="default: ask")
     add.add_argument("--direct", action="store_true", help="list its tools to hosts one by one")
     remove = _add(commands, "remove", "mounts.remove", "remove a mount, with its rules and login")
@@ -123,6 +123,11 @@ def _add_mount_commands(commands: _Commands) -> None:
     logout = _add(commands, "logout", "mounts.logout", "revoke and delete a login")
     for parser in (remove, login, logout):
         _tab("mount", parser.add_argument("name", metavar="NAME"))
+
+
+def _add_trust_options(add: argparse.ArgumentParser) -> None:
+    _tab("file", add.add_argument("--ca-file", metavar="FILE", help="the CA of its certificate"))
+    add.add_argument("--allow-other-user", action="store_true", help="another user's listener")
 
 
 def _add_token_commands(commands: _Commands) -> None:

@@ -10,11 +10,13 @@ from contextlib import suppress
 import webencodings
 
 from deskgate.config import load
+from deskgate.config.model import LOGINS_KEY
 from deskgate.config.problems import ConfigError
 from deskgate.errors import DeskgateError
 from deskgate.hub.access import HubToken, HubTokens
 from deskgate.locations import Locations
 from deskgate.tokens import Tokens
+from deskgate_capabilities.mounts.oauth_store import has_login
 from deskgate_ui.cli import remote
 from deskgate_ui.cli.output import print_json, print_table
 from deskgate_ui.instance import locations_to_edit
@@ -23,12 +25,14 @@ _LONGEST_TOKEN = 64 * 1024
 
 
 def token_set(options: Namespace) -> None:
-    asyncio.run(Tokens(locations_to_edit()).set(options.name, _read_secret(options.name)))
+    _check_not_ours(options.name)
+    asyncio.run(Tokens(locations_to_edit()).set(options.name, read_secret(options.name)))
     remote.tell_if_running("token", name=options.name)
     print(f'Stored "{options.name}" in the keyring.')
 
 
 def token_create(options: Namespace) -> None:
+    _check_not_ours(options.name)
     locations = locations_to_edit()
     token = HubTokens(locations).create(options.name, options.call)
     try:
@@ -47,6 +51,8 @@ def token_remove(options: Namespace) -> None:
         print(f'Removed "{name}". It no longer opens the hub.')
         _warn_of_rules(locations, name, "They would apply to a new token of that name.")
     else:
+        if name.lower() == LOGINS_KEY:
+            _check_no_logins(locations)
         asyncio.run(Tokens(locations).remove(name))
         remote.tell_if_running("token", name=name)
         print(f'Removed "{name}" from the keyring.')
@@ -64,7 +70,25 @@ def token_list(options: Namespace) -> None:
             ]
         )
     else:
-        print_table([*([name, "", ""] for name in secrets), *map(_hub_row, hub_tokens)])
+        print_table([*map(_secret_row, secrets), *map(_hub_row, hub_tokens)])
+
+
+def _check_not_ours(name: str) -> None:
+    if name.lower() == LOGINS_KEY:
+        raise DeskgateError(f'"{name}" is Deskgate\'s own key to the logins. Choose another name.')
+
+
+def _check_no_logins(locations: Locations) -> None:
+    mounts = load.load(locations.config_file).mounts
+    if signed_in := [name for name in mounts if has_login(locations, name)]:
+        raise DeskgateError(
+            f"It encrypts the logins to {', '.join(signed_in)}. "
+            "First end them with `deskgate mount logout NAME`."
+        )
+
+
+def _secret_row(name: str) -> list[str]:
+    return [name, "Deskgate's own: encrypts the mounts' logins" if name == LOGINS_KEY else "", ""]
 
 
 def _hub_row(token: HubToken) -> list[str]:
@@ -79,7 +103,7 @@ def _warn_of_rules(locations: Locations, name: str, consequence: str) -> None:
             print(f"The config has allow rules for token:{name}. {consequence}", file=sys.stderr)
 
 
-def _read_secret(name: str) -> str:
+def read_secret(name: str) -> str:
     if sys.stdin.isatty():
         return getpass.getpass(f"Token for {name} (not shown): ").strip()
     content = sys.stdin.buffer.read(_LONGEST_TOKEN + 1)

@@ -11,12 +11,11 @@ from deskgate.config.model import Hub, Mount
 from deskgate.errors import DeskgateError
 from deskgate.hub.access import HubTokens
 from deskgate.hub.port.tls import Tls
-from deskgate.text import suggestion
 from deskgate.tokens import MissingToken, TokenError, Tokens
 from deskgate.workers import in_worker
 from deskgate_capabilities.mounts.oauth import login_command
 from deskgate_capabilities.mounts.variables import resolved
-from deskgate_capabilities.plugins.discovery import installed
+from deskgate_capabilities.plugins.discovery import PluginError, located
 from deskgate_capabilities.processes.environment import current_login
 from deskgate_capabilities.processes.programs import find_program
 from deskgate_ui.doctor.finding import NEEDS_CONFIG, Finding
@@ -95,7 +94,8 @@ def _by_name(findings: dict[str, Finding], instance: Instance) -> list[Finding]:
 
 
 def _running_mount(mount: dict[str, Any]) -> Finding:
-    log = f" Its own messages are in {mount['log_file']}" if mount["log_file"] else ""
+    has_log = os.path.exists(mount["log_file"] or "")  # not if it never started
+    log = f" Its own messages are in {mount['log_file']}" if has_log else ""
     match mount["state"]:
         case "connected":
             return Finding("ok", f"Connected (tools: {mount['tools']}). {mount['detail']}".strip())
@@ -149,14 +149,11 @@ def _running_plugin(plugin: dict[str, Any]) -> Finding:
 
 
 def _stopped_plugin(name: str) -> Finding:
-    plugins = installed()
-    found = [each for each in plugins if each.name == name]
-    if not found:
-        advice = suggestion(name, (each.name for each in plugins)) if plugins else ""
-        return _plugin_failure(f"It is not installed in Deskgate's Python. {advice}".rstrip())
-    if len(found) > 1:
-        return _plugin_failure(f"{' and '.join(each.package for each in found)} both have it.")
-    package = f"{found[0].package} {found[0].version}"
+    try:
+        dist = located(name).dist
+    except PluginError as error:
+        return _plugin_failure(str(error))
+    package = f"{dist.name} {dist.version}" if dist else "a package"
     return Finding("ok", f"Installed, from {package}. Only the running app loads it.")
 
 

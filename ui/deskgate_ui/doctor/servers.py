@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from deskgate.catalog import Auth
 from deskgate.config.model import Server
+from deskgate.config.mounts import keyring_names
 from deskgate.mdp import ConnectionFailed
 from deskgate.mdp.dialer import Dialer
 from deskgate.mdp.probe import probe
 from deskgate.tokens import KeyringIsLocked, MissingToken, TokenError, Tokens
 from deskgate_capabilities.mounts.oauth_store import has_login
-from deskgate_capabilities.mounts.variables import keyring_names
 from deskgate_ui.doctor.finding import NEEDS_CONFIG, Finding, Level
 from deskgate_ui.doctor.instance import Instance
 
