@@ -1,15 +1,12 @@
 """The whole product on a real desktop: an agent reads, asks to write, and the person approves."""
 
-import asyncio
-from asyncio import to_thread
-
 import pytest
 
 from tests.support.app import App
 from tests.support.desktop import Desktop
 from tests.support.host import Host
-from tests.support.mdp_server import MdpServer
-from tests.support.waiting import eventually, wait_until
+from tests.support.hub_app import hub_app
+from tests.support.waiting import wait_until
 
 PROMPT = "^Deskgate: allow"
 
@@ -37,30 +34,30 @@ def answer_prompt(desktop, key):
     wait_until(answered, "the prompt to close")
 
 
-async def test_through_an_mdp_server(app, desktop, notes):
+def test_through_an_mdp_server(app, desktop, notes, tmp_path):
     def paths():
-        return [path["path"] for client in server.clients.values() for path in client["paths"]]
+        return [path["path"] for client in hub.clients() for path in client["paths"]]
 
     desktop.start_keyring()
-    async with MdpServer() as server:
-        app.run("token", "set", "work", input="s3cret")
-        app.run("server", "add", "work", server.url, "--token", "work")
-        await to_thread(app.start, "--expose", notes)
-        await eventually(lambda: "/files/write" in paths())
-        assert server.authorizations == ["Bearer s3cret"]
+    with hub_app(tmp_path) as hub:
+        app.run("token", "set", "work", input=hub.token)
+        app.run("server", "add", "work", hub.url, "--token", "work")
+        app.start("--expose", notes)
+        wait_until(lambda: "/files/write" in paths(), "the catalog")
+        [client] = hub.clients()
+        assert client["connection"]["authSource"] == "transport+message"
 
-        read = await server.call("GET", "/files/read", query={"path": "notes/a.txt"})
+        read = hub.call("GET", "/files/read", query={"path": "notes/a.txt"})
         assert read["data"]["text"] == "hello\n"
-        body = {"path": "notes/b.txt", "text": "é界"}
-        write = asyncio.create_task(server.call("POST", "/files/write", body=body))
-        await to_thread(answer_prompt, desktop, "alt+a")
-        assert (await write)["ok"]
+        write = hub.begin_call("POST", "/files/write", body={"path": "notes/b.txt", "text": "é界"})
+        answer_prompt(desktop, "alt+a")
+        assert hub.host.outcome(write)["ok"]
         assert (notes / "b.txt").read_text(encoding="utf-8") == "é界"
 
         with app.config_file.open("a") as file:
             file.write('\n[[rules]]\ndecision = "deny"\naction = "files.write"\n')
-        await eventually(lambda: "/files/write" not in paths())
-        assert len(server.registrations) == 1
+        wait_until(lambda: "/files/write" not in paths(), "the new catalog")
+        assert [each["connectedAt"] for each in hub.clients()] == [client["connectedAt"]]
     assert [(each["caller"], each["decided_by"]) for each in app.log()] == [
         ("mdp:work", "folders.notes.read"),
         ("mdp:work", "you"),

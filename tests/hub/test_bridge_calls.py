@@ -295,3 +295,24 @@ async def test_a_denial_since_then_stops_a_downstream_ticket(asking, downstream)
         pending = await start_downstream(asking, agent, text="a")
         await asking.configure(call="deny")
         assert reason(await wait(agent, "far", pending)) == "denied"
+
+
+async def test_a_new_token_of_an_old_name_inherits_no_downstream_ticket(asking, downstream):
+    async with asking.agent() as agent:
+        pending = await start_downstream(asking, agent, text="a")
+    asking.revoke("agent")
+    asking.token_of.cache_clear()
+    async with asking.agent() as successor:
+        assert reason(await wait(successor, "calls_wait", pending)) == "not_found"
+
+
+async def test_null_is_not_the_same_as_no_data(hub):
+    tab = await hub.registered("tab", hub.token())
+    async with hub.agent() as agent:
+        for answer in ({"ok": True, "data": None}, {"ok": True}):
+            call = asyncio.create_task(agent.call("tab", "POST", "/echo"))
+            request_id = json.loads(await tab.recv())["requestId"]
+            await tab.send(
+                json.dumps({"type": "callClientResult", "requestId": request_id} | answer)
+            )
+            assert await call == answer

@@ -199,11 +199,11 @@ def _success(result: Any) -> tuple[Result, list[types.ContentBlock]]:
     """A Deskgate's images become blocks. What any other client sends is left as it is."""
     is_deskgates = True
     if isinstance(result, ClientAnswer):
-        result, is_deskgates = result.get("data"), result.from_deskgate
+        result, is_deskgates = result.get("data", msgspec.UNSET), result.from_deskgate
     blocks: list[types.ContentBlock] = []
     if is_deskgates and isinstance(result, dict):
         result, blocks = shapes.split_media(result)
-    return {"ok": True} if result is None else {"ok": True, "data": result}, blocks
+    return {"ok": True} if result is msgspec.UNSET else {"ok": True, "data": result}, blocks
 
 
 def _failure(error: CallError) -> Result:

@@ -1,6 +1,8 @@
 """Puts every call to a client of the hub through the gate, as `POST /hub/call`."""
 
 import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
@@ -9,9 +11,10 @@ from deskgate.catalog import Auth, Descriptor, Invocation, Method
 from deskgate.errors import CallError, Reason
 from deskgate.gate.arguments import Arguments, given_in, validate
 from deskgate.gate.effects import Effect, fingerprint_of
-from deskgate.gate.endpoint import Capability, Context, Endpoint, Plan, Preview, Result
+from deskgate.gate.endpoint import Context, Endpoint, Plan, Preview, Result
 from deskgate.gate.gate import WaitArguments
 from deskgate.gate.offer import WAIT, Forwarding
+from deskgate.hub.access import HubToken
 from deskgate.hub.clients import Client, Clients
 from deskgate.text import shortened
 
@@ -67,7 +70,12 @@ class ClientError(CallError):
         return self._error or super().to_json()
 
 
-def client_calls(clients: Clients, deadline_seconds: float = DEADLINE_SECONDS) -> Capability:
+@dataclass(frozen=True, kw_only=True)
+class ClientCalls(Forwarding):
+    forget_tickets: Callable[[HubToken], None]
+
+
+def client_calls(clients: Clients, deadline_seconds: float = DEADLINE_SECONDS) -> ClientCalls:
     """Make it once and keep it: it remembers the tickets that clients have given."""
     calls = _ClientCalls(clients, deadline_seconds)
     call = Endpoint(
@@ -79,7 +87,7 @@ def client_calls(clients: Clients, deadline_seconds: float = DEADLINE_SECONDS) -
         read_arguments=lambda invocation: read_request(ClientCall, invocation),
     )
     wait = Endpoint("POST", WAIT, "", WaitArguments, calls.plan_wait, cancellable=True)
-    return Forwarding([call], wait=wait, has_ticket=calls.has_ticket)
+    return ClientCalls([call], wait=wait, has_ticket=calls.has_ticket, forget_tickets=calls.forget)
 
 
 def no_such_client(client_id: str) -> CallError:
@@ -116,6 +124,14 @@ class _ClientCalls:
 
     def has_ticket(self, caller: str, ticket: str) -> bool:
         return self._giver_of(caller, ticket) is not None
+
+    def forget(self, token: HubToken) -> None:
+        """Tickets given to it or by it must not pass to the next token of its name."""
+        self._tickets = {
+            each: effect
+            for each, effect in self._tickets.items()
+            if each.caller != token.caller and each.token != token.name
+        }
 
     async def plan_wait(self, wait: WaitArguments, context: Context) -> Plan:
         client = self._clients.get(self._giver_of(context.caller, wait.ticket) or "")
@@ -181,7 +197,7 @@ class _ClientCalls:
             self._remember(_Ticket(caller, ticket, client.id, client.token), effect)
         if not answer.ok:
             raise ClientError(client.id, error)
-        result = ClientAnswer() if answer.data is None else ClientAnswer(data=answer.data)
+        result = ClientAnswer() if answer.data is msgspec.UNSET else ClientAnswer(data=answer.data)
         result.from_deskgate = gives_tickets
         return result
 

@@ -130,6 +130,7 @@ class Hub(Extension):
             if self._port:
                 self._port.revoke(token)
             self._service.dismiss(token.caller)
+            self._client_calls.forget_tickets(token)
 
     def _report(self, status: HubStatus) -> None:
         if status != self._status:

@@ -60,7 +60,7 @@ class CallClient(_Message):
 class CallClientResult(_Message):
     request_id: str
     ok: bool
-    data: Any = None
+    data: Any = msgspec.UNSET  # null is an answer too
     error: dict[str, Any] | None = None
 
 

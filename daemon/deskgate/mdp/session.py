@@ -7,6 +7,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, TypeVarTuple
 
+import msgspec
+
 from deskgate import limits
 from deskgate.errors import CallError
 from deskgate.mdp import codec, failures, messages
@@ -168,7 +170,8 @@ class Session:
 
     async def _answer(self, call: messages.CallClient) -> None:
         try:
-            data = await self._invoke(call)
+            if (data := await self._invoke(call)) is None:
+                data = msgspec.UNSET
             frame = codec.encode(messages.CallClientResult(call.request_id, ok=True, data=data))
         except asyncio.CancelledError:
             if self._ended.is_set():
