@@ -94,7 +94,8 @@ class Relay:
     ) -> None:
         method, params = message.get("method"), message.get("params")
         if method == "initialize":
-            self._handshake = [jsonrpc.line_of(message | {"id": _REPLAY_ID})]
+            with suppress(RecursionError):  # the app refuses one that nests so deeply
+                self._handshake = [jsonrpc.line_of(message | {"id": _REPLAY_ID})]
         elif method == "notifications/initialized":
             self._handshake[1:] = [line]
         elif method == "notifications/cancelled" and isinstance(params, dict):
