@@ -63,6 +63,7 @@ def work_out_undo(draft: Draft, arguments: UndoArguments) -> Work:
 
 
 def _chosen(draft: Draft, change_id: str | None) -> Change:
+    draft.store.update_journal()
     caller, journal = draft.guard.context.caller, draft.store.journal
     whose = None if caller == _THE_PERSON else caller
     change = journal.find(change_id) if change_id else journal.latest_in_force(whose)

@@ -36,6 +36,7 @@ class UndoStore:
         self._size: int | None = None
         self._being_undone: list[str] = []
         self._interrupted: list[Change] = []
+        self._unnoted: list[Change] = []  # made, but the journal could not say so: a full disk
 
     def start(self) -> None:
         """Recovers from a crash. A dead drive or a long clean-up goes on in the background."""
@@ -60,9 +61,17 @@ class UndoStore:
     def has_expired(self, change: Change) -> bool:
         return change.time < time.time() - KEPT_SECONDS
 
+    def update_journal(self) -> None:
+        """Until then, a change that the journal had no room to close cannot be undone."""
+        with self._accounts:
+            unnoted, self._unnoted = self._unnoted, []
+        for change in unnoted:
+            self._resolve(change, made=True)
+
     @contextmanager
     def holding(self, paths: list[str]) -> Iterator[None]:
         """Nothing else changes these paths meanwhile, and no earlier change is half made."""
+        self.update_journal()
         for change in list(self._interrupted):
             if overlap(paths, change.paths):
                 self._recover(change)
@@ -120,7 +129,9 @@ class UndoStore:
         except (OSError, CallError) as error:
             log.warning("Change %s is left to a later recovery: %s", change.id, error)
             if change.state != "done":
-                self._interrupted.append(change)
+                only_journal = made and isinstance(error, CallError)
+                with self._accounts:
+                    (self._unnoted if only_journal else self._interrupted).append(change)
 
     def _advance(self, change: Change, state: State) -> None:
         self.journal.save(replace(change, state=state), durably=True)
