@@ -109,6 +109,21 @@ def test_unreadable_files(tmp_path, content, says):
         load(tmp_path / "config.toml")
 
 
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("\n" + "a." * 400_000 + "a = 1", "line 2: a value is too long or nests too deeply"),
+        ("hub.call = 0x" + "f" * 5000, "hub.call: the number is too large"),
+        (f'client.id = "{"a" * 40_000}"', "client.id: it is over 32,000 characters"),
+        ("hub.call = " + "[" * 50 + "]" * 50, "it nests too deeply"),
+    ],
+    ids=["dotted key", "number", "text", "nesting"],
+)
+def test_values_past_the_limits(text, says):
+    with pytest.raises(ConfigError, match=says):
+        parse(text)
+
+
 @given(st.integers(0, len(SAMPLE)), st.integers(0, 12), st.text('[]"=.\n\\,{}1a~é', max_size=4))
 def test_any_slip_of_the_hand_loads_or_is_explained(at, removed, typed):
     text = SAMPLE[:at] + typed + SAMPLE[at + removed :]

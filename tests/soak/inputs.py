@@ -118,7 +118,7 @@ def damaged_config(choose):
 
 
 def large_json(size):
-    """Each is at most `size` bytes, and a request to all three protocols."""
+    """Of up to `size` bytes. The long ones begin as a request in all three protocols."""
     start = json.dumps(CONTROL[0] | _CALL | JSON_RPC[1] | {"op": "status"})[:-1] + ',"body":'
     for opening, unit, closing in [
         ("[", "[],", "0]}"),
@@ -132,6 +132,9 @@ def large_json(size):
         ("", " ", ""),
     ]:
         yield _filled(start + opening, unit, closing, size)
+    # Near Python's limit, a message may be shallow enough to read and too deep to write.
+    for levels in range(980, 1000):
+        yield json.dumps(JSON_RPC[0]).replace("{}", "[" * levels + "]" * levels).encode()
 
 
 def large_configs(size):

@@ -40,7 +40,8 @@ def test_on_a_full_disk_changes_are_whole_or_refused_and_resume_with_space(home)
         }
         assert found == {name: line * times for name, times in made.items()}, found.keys()
         for _ in range(made.total() + 1):
-            assert outcome_of(app.call("POST", "/files/undo")) == "ok"
+            answer = app.call("POST", "/files/undo")
+            assert answer["ok"], answer
         assert [each.name for each in disk.glob("[oa]*/*")] == ["a.txt", "a.txt"]
         app.check_log_is_clean()
         report("Full disk", **Counter(outcomes.values()))
@@ -53,6 +54,7 @@ def test_the_app_starts_on_a_full_disk_and_pauses(home):
     with Subject(disk, bench=home) as app:
         app.start()
         assert app.append("open/before") == "ok"
+        assert app.changed_paths() == ["open/before"]
         app.kill()
         fill(disk, leaving=0)
         app.start()

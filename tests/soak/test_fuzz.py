@@ -19,6 +19,7 @@ from tests.support.systems import linux_only
 pytestmark = [bounded, linux_only("it caps a process's memory")]
 
 APP_CAP_BYTES = 2 * 1024**3
+PING = b'{"jsonrpc": "2.0", "id": "after", "method": "ping"}'  # damage can make any number an id
 
 
 @pytest.mark.parametrize("decoder", ["mdp", "relay", "config"])
@@ -47,10 +48,13 @@ def test_the_running_app_answers_any_line_on_its_socket(home):
             outcome = outcome_of(app.finish(connection))
             assert outcome not in ("cut off", "failed"), line[:500]
             outcomes[outcome] += 1
+        app.ask("pause", paused=False)
         with Host(*app.relay_command()) as host:
             for line in lines(inputs.JSON_RPC):
                 host.send_line(line)
-                assert host.request("ping")["result"] == {}, line[:500]
+                host.send_line(PING)
+                pong = host.answer("after")
+                assert pong.get("result") == {}, (pong, line[:500])
                 with suppress(ValueError, RecursionError):
                     if (message := json.loads(line)) and _is_request(message):
                         host.answer(message["id"])

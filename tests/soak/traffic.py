@@ -76,7 +76,7 @@ class Traffic:
         assert outcome_of(answer) != "ok" or answer["data"]["text"] == "hello\n"
 
     def _list(self, door, _choose):
-        self._call(door, "GET", "/files/list", {"path": "open", "max_bytes": 2000}, {"ok"})
+        self._call(door, "GET", "/files/list", {"path": "open"}, {"ok"})
 
     def _mistake(self, door, choose):
         path, reason = choose.choice(
@@ -114,18 +114,18 @@ class Traffic:
         return {"path": path, "text": f"{path}\n", "mode": "append"}
 
     def _append(self, door, endpoint, arguments, expected):
-        expected = {*expected, "approval_pending", "running"}
         answer = self._call(door, "POST", endpoint, arguments, expected)
-        while outcome_of(answer) in ("approval_pending", "running"):
-            ticket = {"ticket": answer["error"]["details"]["ticket"]}
-            answer = self._call(door, "POST", "/calls/wait", ticket, expected)
-            if outcome_of(answer) == "paused":  # it says nothing of the call itself
-                return
         self.changes[arguments["path"]] = outcome_of(answer)
 
     def _call(self, door, method, path, arguments, expected):
+        """The final answer, after following any ticket."""
         answer = door.call(method, path, arguments)
-        outcome = outcome_of(answer)
+        while (outcome := outcome_of(answer)) in ("approval_pending", "running"):
+            self.outcomes.append((door.name, outcome))
+            ticket = {"ticket": answer["error"]["details"]["ticket"]}
+            answer = door.call("POST", "/calls/wait", ticket)
+            if outcome_of(answer) == "paused":  # that says nothing of the call itself
+                return None
         # Only the MDP servers are killed. Through any other door a call has to get its answer.
         lost = {"cut off", "offline", "not_found"} if door.name.startswith("mdp:") else set()
         assert outcome in {*expected, *lost, "paused"}, (door.name, path, arguments, answer)
