@@ -63,6 +63,17 @@ async def test_a_server_too_busy_to_accept_is_waited_for(home, port, monkeypatch
         assert not answers and status_of(app, "m").state == "connected"
 
 
+@pytest.mark.skipif(WINE, reason="not on Wine: it does not say who listens")
+async def test_streamed_replies_do_not_cost_a_connection_each(home, port, monkeypatch):
+    monkeypatch.setattr("deskgate_capabilities.mounts.remote._DRAIN_SECONDS", 10)
+    async with mounted(home, m=remote(port, "stream-old")) as app:
+        real, checked = listeners.peer_owner, set()
+        monkeypatch.setattr(listeners, "peer_owner", lambda *ends: checked.add(ends) or real(*ends))
+        for _ in range(30):
+            await use(app, "echo")
+        assert len(checked) < 15
+
+
 async def test_tls_needs_a_certificate_that_is_trusted(home, port, tmp_path):
     settings, ca_file = certificate(tmp_path, "127.0.0.1")
     with served(0, *settings.values()) as secure:

@@ -2,9 +2,10 @@
 
 import ssl
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any, cast
 
+import anyio
 import httpx2
 from anyio.abc import ObjectReceiveStream
 from mcp.client.sse import sse_client
@@ -18,6 +19,7 @@ from deskgate_capabilities.mounts.http_clients import http_client
 from deskgate_capabilities.mounts.trust import Trust
 
 _CONNECT_SECONDS = 15
+_DRAIN_SECONDS = 0.05
 _IDLE_SECONDS = 4  # servers close idle connections at 5 s, and a request must not cross that
 
 
@@ -68,6 +70,8 @@ class Remote:
         kind = response.headers.get("content-type", "").lower()
         if "event-stream" not in kind:
             response.stream = _Bounded(cast(httpx2.AsyncByteStream, response.stream), self._lose)
+        elif request.method == "POST":
+            response.stream = _Drained(cast(httpx2.AsyncByteStream, response.stream))
         if request.method == "DELETE":
             return  # the goodbye, whose answer must not hide why it came to that
         if request.method == "POST" or is_sse:
@@ -125,6 +129,25 @@ class _Bounded(httpx2.AsyncByteStream):
 
     async def aclose(self) -> None:
         await self._stream.aclose()
+
+
+class _Drained(httpx2.AsyncByteStream):
+    """The SDK leaves a reply's stream just before its end, which costs every call a connection."""
+
+    def __init__(self, stream: httpx2.AsyncByteStream) -> None:
+        self._stream, self._chunks = stream, aiter(stream)
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for chunk in self._chunks:
+            yield chunk
+
+    async def aclose(self) -> None:
+        try:
+            with anyio.move_on_after(_DRAIN_SECONDS), suppress(httpx2.TransportError):
+                async for _ in self._chunks:
+                    pass
+        finally:
+            await self._stream.aclose()
 
 
 class _Watched(ObjectReceiveStream[Any]):
