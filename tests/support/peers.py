@@ -14,8 +14,10 @@ _ENVIRONMENT = dict(os.environ)
 EVERYTHING = "@modelcontextprotocol/server-everything@2026.8.31"
 FILESYSTEM = "@modelcontextprotocol/server-filesystem@2026.8.31"
 CONFORMANCE = "@modelcontextprotocol/conformance@0.1.13"  # later ones need a newer Node than 20
-DESKTOP_COMMANDER = "@wonderwhy-er/desktop-commander@0.3.5"
 MDP_SDK = "modeldriveprotocol-client==2.2.0"
+_DESKTOP_COMMANDER = "@wonderwhy-er/desktop-commander@0.3.5"  # only through its function
+
+TIMED = (FILESYSTEM, _DESKTOP_COMMANDER, MDP_SDK)
 
 
 def node_command(package):
@@ -27,6 +29,18 @@ def node_command(package):
     )
     program = folder / "node_modules" / name / "dist" / "index.js"
     return ["node", "--require", str(Path(__file__).with_name("loopback.cjs")), str(program)]
+
+
+def desktop_commander(home):
+    """Its argv and environment. It contacts its makers at start, so it gets only loopback."""
+    offline = ["bwrap", "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"]
+    env = {
+        "HOME": str(home),
+        "PATH": os.environ["PATH"],
+        "SHELL": "/bin/bash",  # hosts pass it on, and commands run in a login shell of this kind
+        "DESKTOP_COMMANDER_DISABLE_TELEMETRY": "1",
+    }
+    return [*offline, *node_command(_DESKTOP_COMMANDER)], env
 
 
 def python_with(package):
