@@ -385,6 +385,25 @@ async def test_what_runs_by_itself_always_asks(files, name, arguments):
     assert snapshot(files.root) == before
 
 
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("write", {"path": "r/tools/server.py", "text": "y", "mode": "overwrite"}),
+        ("write", {"path": "r/new/later.py", "text": "y"}),
+        ("move", {"path": "r/tools", "to": "r/moved"}),
+        ("copy", {"path": "r/tools", "to": "r/new"}),
+    ],
+)
+async def test_a_file_that_a_mount_names_always_asks(files, name, arguments):
+    files.put("tools/server.py")
+    mount = f"command = 'x'\nargs = ['tools/server.py', 'new/later.py', '.']\ncwd = '{files.root}'"
+    await files.expose(more=f"[mounts.m]\n{mount}")
+    await files.harness.call("POST", "/files/write", path="r/tools/notes.txt", text="y")
+    call = files.harness.call("POST", f"/files/{name}", **arguments)
+    assert "runs by itself" in (await files.harness.answer(False)).question.warnings[0]
+    await refusal(call, "denied")
+
+
 async def test_a_missing_folder_is_offline_and_returns_by_itself(files, tmp_path):
     files.put("a", "here")
     await files.expose(more=f"[folders.usb]\npath = '{tmp_path}/usb'\nwrite = 'allow'")

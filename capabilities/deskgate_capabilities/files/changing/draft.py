@@ -13,6 +13,7 @@ from deskgate.gate.settings import denial
 from deskgate_capabilities.files.guard import Guard, Place
 from deskgate_capabilities.files.hooks import touches_a_hook
 from deskgate_capabilities.files.lookalike import ambiguous, lookalikes, real_name
+from deskgate_capabilities.files.mount_files import touches_a_mount_file
 from deskgate_capabilities.files.opening import explaining, status_of, version_of
 from deskgate_capabilities.files.undo.record import Change, Material, Step
 from deskgate_capabilities.files.undo.store import UndoStore
@@ -65,6 +66,7 @@ class Draft:
         self.places[place.path] = place
         if "files.write" in actions:
             place.runs_by_itself |= touches_a_hook(place.path)
+            place.runs_by_itself |= touches_a_mount_file(place.path, self.guard.context.config)
         for action in actions:
             self.add(place.effect(action, tree=place.is_directory))
 
