@@ -1,7 +1,8 @@
-"""Whether exposed folders are there right now."""
+"""Whether exposed folders are there right now, and where paths in them lead."""
 
 import asyncio
 import os
+import threading
 from collections.abc import Iterable
 
 from deskgate.workers import in_worker
@@ -9,6 +10,8 @@ from deskgate.workers import in_worker
 PATIENCE_SECONDS = 1
 
 _looks: dict[str, asyncio.Future[bool]] = {}
+_following: set[str] = set()
+_last_real_paths: dict[str, str] = {}
 
 
 async def online(paths: Iterable[str]) -> set[str]:
@@ -17,6 +20,21 @@ async def online(paths: Iterable[str]) -> set[str]:
     if looks:
         await asyncio.wait(looks.values(), timeout=PATIENCE_SECONDS)
     return {path for path, look in looks.items() if look.done() and look.result()}
+
+
+def real_path(path: str) -> str:
+    """Blocking, but not for long: on a drive that does not answer, where the path last led."""
+
+    def follow() -> None:
+        _last_real_paths[path] = os.path.realpath(path)
+        _following.discard(path)
+
+    if path not in _following:
+        _following.add(path)
+        thread = threading.Thread(target=follow, daemon=True)
+        thread.start()
+        thread.join(3 * PATIENCE_SECONDS)
+    return _last_real_paths.get(path, path)
 
 
 def _look_at(path: str) -> asyncio.Future[bool]:

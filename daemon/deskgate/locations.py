@@ -58,7 +58,11 @@ class Locations:
     def remember(self) -> None:
         self.create()
         memo = {"version": 1, "config": str(self.config_file), "data": str(self.data)}
-        storage.save(self.run / _MEMO, json.dumps(memo).encode())
+        content = json.dumps(memo).encode()
+        with suppress(OSError):  # so that the app also starts on a full disk
+            if (self.run / _MEMO).read_bytes() == content:
+                return
+        storage.save(self.run / _MEMO, content)
 
     def create(self) -> None:
         for folder in (self.config_file.parent, self.data, self.run):

@@ -12,9 +12,11 @@ from deskgate.config.hub import checked_hub
 from deskgate.config.model import PROVIDER_KEYS, TOKEN_NAME, Config, Folder, Rule, Server
 from deskgate.config.mounts import checked_mount
 from deskgate.config.problems import ConfigError, Key
+from deskgate.folders import real_path
 from deskgate.mdp import is_loopback
 from deskgate.text import suggestion
 
+_LONGEST_PATTERN = 1000  # a far longer one fails to compile
 _SECRET_NAME = re.compile("token|key|secret|auth|password", re.IGNORECASE)
 _NARROWINGS = {
     "path": ("files.read", "files.write"),
@@ -44,6 +46,9 @@ def resolve(config: Config) -> Config:
 def _folder(folder: Folder, key: Key) -> Folder:
     check_name(key)
     for pattern in folder.hide:
+        if len(pattern) > _LONGEST_PATTERN:
+            message = f"a pattern is over {_LONGEST_PATTERN:,} characters long. Shorten it."
+            raise ConfigError(message, (*key, "hide"))
         try:
             pathspec.GitIgnoreSpec.from_lines([pattern])
         except (ValueError, re.error):
@@ -128,7 +133,7 @@ def _deny_rule(rule: Rule, config: Config, key: Key) -> Rule:
             "a rule takes one file or folder, not a pattern. Patterns go in the folder's `hide`.",
             (*key, "path"),
         )
-    return replace(rule, resolved_path=os.path.realpath(rule.path))
+    return replace(rule, resolved_path=real_path(rule.path))
 
 
 def _refuse_twins(table: str, field: str, values: dict[str, str]) -> None:
