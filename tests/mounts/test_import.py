@@ -1,6 +1,7 @@
 import json
 import os
 import sys
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -13,6 +14,7 @@ from deskgate.config.mounts import KEYRING
 from deskgate.errors import DeskgateError
 from deskgate.locations import Locations
 from deskgate.tokens import TokenError, Tokens
+from deskgate.workers import in_worker
 from deskgate_capabilities.mounts.variables import resolved
 from deskgate_installers import mount_import
 from tests.support.desktop import Desktop
@@ -271,14 +273,14 @@ async def test_applying_twice_and_failing_half_way(home, locations, monkeypatch)
         entries = mount_import.plan(file, Config(), []).entries
         editor.add_mounts({"plain": Mount(command="meanwhile")})
         with pytest.raises(DeskgateError, match="exists"):
-            await mount_import.apply(entries, editor, tokens)
+            await mount_import.apply(entries, partial(in_worker, editor.add_mounts), tokens)
         assert await tokens.names() == []
         await tokens.set("gh.token", "mine")
         with pytest.raises(DeskgateError, match="meanwhile"):
-            await mount_import.apply(entries, editor, tokens)
+            await mount_import.apply(entries, partial(in_worker, editor.add_mounts), tokens)
 
         plan = mount_import.plan(file, load.load(locations.config_file), await tokens.names())
-        await mount_import.apply(plan.entries, editor, tokens)
+        await mount_import.apply(plan.entries, partial(in_worker, editor.add_mounts), tokens)
         config = load.load(locations.config_file)
         for name, secret in (("gh", SECRET), ("private", WEAK)):
             assert (await resolved(name, config.mounts[name], tokens)).env == {"TOKEN": secret}
@@ -292,5 +294,7 @@ async def test_without_a_keyring_nothing_is_written(home, locations):
     before = locations.config_file.read_bytes()
     entries = mount_import.plan(accounts(home), Config(), []).entries
     with pytest.raises(TokenError):
-        await mount_import.apply(entries, ConfigEditor(locations), Tokens(locations))
+        await mount_import.apply(
+            entries, partial(in_worker, ConfigEditor(locations).add_mounts), Tokens(locations)
+        )
     assert locations.config_file.read_bytes() == before

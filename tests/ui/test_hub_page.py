@@ -82,6 +82,7 @@ def test_a_token_is_shown_once_lets_a_client_in_and_is_revoked(gui, page, holder
     client.expose("/cart", lambda _: {}, method="GET")
     shown.reject()
     assert not shown.token.text()
+    gui.until(lambda: "tab" in page.tokens.cards)
     assert page.tokens.cards["tab"].scope.text() == "May offer and call"
     gui.result(gui.runner.submit(client.connect()))
     try:

@@ -52,6 +52,26 @@ def fill(pairs, values):
         pairs.by_key[at].value.setText(value)
 
 
+def test_a_mount_is_edited_in_place(gui, page, keyring):
+    keyring["word"] = "sesame"
+    gui.configure(
+        "[mounts.small]\ncommand = 'no-such-server' # mine\ncall = 'allow'\n"
+        "[mounts.small.env]\nWORD = '${keyring:word}'\nCOLOUR = 'red'\n"
+    )
+    gui.until(lambda: "small" in page.cards and page.cards["small"].problem.isVisible())
+    page.cards["small"].edit.trigger()
+    form = page.form
+    assert form.variables.written() == ({"WORD": "${keyring:word}", "COLOUR": "red"}, [])
+    form.command.setText(shlex.join(SERVER))
+    fill(form.variables, {"WORD": "${keyring:word}", "API_KEY": "hunter2"})
+    gui.click(form.confirm)
+    card_in(gui, page, "small", "Connected, 1 tool")
+    mount = gui.service.config.mounts["small"]
+    assert mount.env == {"WORD": "${keyring:word}", "API_KEY": "${keyring:small.api-key}"}
+    assert (mount.call, keyring) == ("allow", {"word": "sesame", "small.api-key": "hunter2"})
+    assert "# mine" in gui.locations.config_file.read_text()
+
+
 def test_a_command_is_added_with_its_secrets_then_set_and_removed(gui, page, keyring):
     gui.click(page.add)
     form = page.form

@@ -7,6 +7,7 @@ a table for a part of the table before it. So it is given only the lines that ch
 import difflib
 import re
 import tomllib
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
@@ -40,6 +41,7 @@ class Document:
 
     def update_table(self, parent: str, key: str | int, values: dict[str, Any]) -> None:
         """A value of None removes its key."""
+        self._remove_subtables(parent, key, values)
         parts = self._around(parent, key)
         before, own, after = parts or ([], [self.text], [])
         tree: Any = tomlkit.parse("".join(own))
@@ -59,13 +61,19 @@ class Document:
         self.text = "".join([*before, tree.as_string(), *after])
 
     def remove_table(self, parent: str, key: str | int) -> None:
-        for name, value in tomllib.loads(self.text)[parent][key].items():
-            if isinstance(value, dict):  # such as [mounts.NAME.env]
-                self._remove_lines(parent, key, name)
+        self._remove_subtables(parent, key)
         if not self._remove_lines(parent, key):
             tree: Any = tomlkit.parse(self.text)
             del tree[parent][key]
             self.text = tree.as_string()
+
+    def _remove_subtables(
+        self, parent: str, key: str | int, only: Collection[str] | None = None
+    ) -> None:
+        """Those with a header of their own, such as [mounts.NAME.env]."""
+        for name, value in tomllib.loads(self.text)[parent][key].items():
+            if isinstance(value, dict) and (only is None or name in only):
+                self._remove_lines(parent, key, name)
 
     def _remove_lines(self, *key: str | int) -> bool:
         """False if the table has no header of its own."""
@@ -101,7 +109,7 @@ def _update(table: Any, values: dict[str, Any]) -> None:
         elif isinstance(value, list) and isinstance(table.get(name), Array):
             _change_list(table[name], value)
         else:
-            table[name] = value
+            table[name] = _inline(value)
 
 
 def _inline(value: Any) -> Any:

@@ -16,6 +16,7 @@ from deskgate import storage
 from deskgate.config import load
 from deskgate.config.document import Document
 from deskgate.config.model import Action, Config, Decision, Mount, Rule, Server
+from deskgate.config.mounts import server_of
 from deskgate.config.problems import ConfigError
 from deskgate.config.widening import as_written
 from deskgate.errors import DeskgateError
@@ -142,6 +143,16 @@ class ConfigEditor:
         with self._editing() as (document, config):
             _check_among("mounts", name, config.mounts)
             document.update_table("mounts", name, values)
+
+    def change_mount_server(self, name: str, server: Mount) -> None:
+        """How it is started or reached. Its level, rules and unchanged keys stay."""
+        with self._editing() as (document, config):
+            _check_among("mounts", name, config.mounts)
+            old, new = (
+                msgspec.to_builtins(server_of(each)) for each in (config.mounts[name], server)
+            )
+            changed = {key: new.get(key) for key in old | new if old.get(key) != new.get(key)}
+            document.update_table("mounts", name, changed)
 
     def remove_mount(self, name: str) -> None:
         with self._editing() as (document, config):

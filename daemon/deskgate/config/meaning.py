@@ -9,7 +9,15 @@ from msgspec.structs import replace
 
 from deskgate.config.checks import absolute, check_name
 from deskgate.config.hub import checked_hub
-from deskgate.config.model import PROVIDER_KEYS, TOKEN_NAME, Config, Folder, Rule, Server
+from deskgate.config.model import (
+    LOGINS_KEY,
+    PROVIDER_KEYS,
+    TOKEN_NAME,
+    Config,
+    Folder,
+    Rule,
+    Server,
+)
 from deskgate.config.mounts import checked_mount
 from deskgate.config.problems import ConfigError, Key
 from deskgate.folders import real_path
@@ -82,6 +90,9 @@ def _server(server: Server, key: Key) -> Server:
         )
     if server.token and not TOKEN_NAME.fullmatch(server.token):
         message = "this is the name given to `deskgate token set`, never the secret itself."
+        raise ConfigError(message, (*key, "token"))
+    if server.token and server.token.lower() == LOGINS_KEY:
+        message = f"{LOGINS_KEY} is Deskgate's own key, which no server gets. Use another name."
         raise ConfigError(message, (*key, "token"))
     if server.ca_file:
         return replace(server, ca_file=absolute(server.ca_file, (*key, "ca_file")))

@@ -5,10 +5,16 @@ from typing import Literal, NamedTuple
 from deskgate.history.record import CallRecord
 from deskgate.text import visible
 
-Kind = Literal["read", "change", "processes", "clipboard", "desktop", "other"]
+Kind = Literal["read", "change", "processes", "clipboard", "desktop", "mounts", "hub", "other"]
 Ending = Literal["done", "open", "refused", "failed"]
 
-_KINDS: dict[str, Kind] = {"processes": "processes", "clipboard": "clipboard", "desktop": "desktop"}
+_KINDS: dict[str, Kind] = {
+    "processes": "processes",
+    "clipboard": "clipboard",
+    "desktop": "desktop",
+    "mcp": "mounts",
+    "hub": "hub",
+}
 _ENDINGS: dict[str, Ending] = {
     # The last two, on a call that has ended, mean that it was answered with a ticket.
     **dict.fromkeys(("ok", "running", "approval_pending"), "done"),

@@ -29,7 +29,8 @@ class CallRecord(msgspec.Struct):
 
     @property
     def finished(self) -> bool:
-        return self.outcome not in UNFINISHED
+        # A wait that was answered "running" has ended, though its call has not.
+        return self.outcome not in UNFINISHED or self.duration_ms is not None
 
     @property
     def title(self) -> str:

@@ -129,3 +129,8 @@ def without_tokens(text: str) -> str:
 def _digest(token: bytes) -> str:
     # A token is 256 random bits, so a slow or salted hash would add nothing.
     return hashlib.sha256(token).hexdigest()
+
+
+def token_names(locations: Locations) -> list[str]:
+    """Of the keyring's secrets and the hub's tokens, which share one namespace. Blocking."""
+    return [*Tokens(locations).read_names(), *(each.name for each in HubTokens(locations).list())]

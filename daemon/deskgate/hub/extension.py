@@ -1,7 +1,6 @@
 """Opens and closes the hub's port as the config says, and tells how it is doing."""
 
 import asyncio
-import importlib
 import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -15,11 +14,11 @@ from deskgate.gate.endpoint import Capability
 from deskgate.hub.access import HubTokens
 from deskgate.hub.client_calls import client_calls
 from deskgate.hub.clients import Clients
+from deskgate.imports import imported
 from deskgate.service import Service
 from deskgate.status import HubClientStatus, HubStatus, Status
 from deskgate.text import shortened
 from deskgate.tokens import TokenError
-from deskgate.workers import in_worker
 
 if TYPE_CHECKING:
     from deskgate.hub.port.server import Port
@@ -102,7 +101,7 @@ class Hub(Extension):
     async def _serve(self, address: model.Hub, earlier: set[asyncio.Task[None]]) -> None:
         if earlier:
             await asyncio.wait(earlier)
-        await in_worker(importlib.import_module, "deskgate.hub.port.server")
+        await imported("deskgate.hub.port.server")
         from deskgate.hub.port.server import Port
 
         port = self._port = Port(self._service, self.clients, self.tokens, address)

@@ -2,20 +2,18 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 
-from deskgate.config.edit import ConfigEditor
 from deskgate.config.model import Config, Mount
 from deskgate.config.mounts import KEYRING, checked_mount, server_of
 from deskgate.config.problems import ConfigError, dotted
 from deskgate.errors import DeskgateError
 from deskgate.tokens import TokenError, Tokens
-from deskgate.workers import in_worker
 from deskgate_installers.hosts.known import known_hosts
 from deskgate_installers.mount_import.itself import is_deskgate
 from deskgate_installers.mount_import.moving import TokenNames, without_secrets
@@ -55,8 +53,6 @@ def plan(file: Path, config: Config, token_names: Iterable[str]) -> ImportPlan:
 
 def new_entry(name: str, mount: Mount, config: Config, token_names: Iterable[str]) -> Entry:
     """For a mount that the person typed in, perhaps with its secrets. Raises `DeskgateError`."""
-    if name in config.mounts:
-        raise Unusable(f'A mount named "{name}" exists. Remove it or choose another.')
     if is_deskgate(mount, config):
         raise Unusable("That is Deskgate itself, which cannot be its own mount.")
     mount, secrets = without_secrets(name, mount, TokenNames(token_names))
@@ -64,8 +60,10 @@ def new_entry(name: str, mount: Mount, config: Config, token_names: Iterable[str
     return Entry(name, mount, secrets)
 
 
-async def apply(entries: Sequence[Entry], editor: ConfigEditor, tokens: Tokens) -> None:
-    """Adds all that are not skipped, or on `DeskgateError` none."""
+async def apply(
+    entries: Sequence[Entry], write: Callable[[dict[str, Mount]], Awaitable[None]], tokens: Tokens
+) -> None:
+    """Stores the secrets and has `write` add the mounts: all, or on `DeskgateError` none."""
     secrets = {name: secret for each in entries for name, secret in each.secrets.items()}
     if taken := secrets.keys() & set(await tokens.names()):
         raise DeskgateError(f'A token "{min(taken)}" was stored meanwhile. Try again.')
@@ -74,7 +72,7 @@ async def apply(entries: Sequence[Entry], editor: ConfigEditor, tokens: Tokens) 
         for name, secret in secrets.items():
             await tokens.set(name, secret)
             stored.append(name)
-        await in_worker(editor.add_mounts, {e.name: e.mount for e in entries if e.mount})
+        await write({e.name: e.mount for e in entries if e.mount})
     except (DeskgateError, OSError) as error:
         with suppress(TokenError):
             for name in stored:

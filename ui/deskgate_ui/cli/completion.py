@@ -60,12 +60,10 @@ def _config() -> "Config":
 
 
 def _tokens() -> list[str]:
-    from deskgate.hub.access import HubTokens
+    from deskgate.hub.access import token_names
     from deskgate.locations import Locations
-    from deskgate.tokens import Tokens
 
-    locations = Locations.remembered()
-    return [*Tokens(locations).read_names(), *(each.name for each in HubTokens(locations).list())]
+    return token_names(Locations.remembered())
 
 
 def _hosts() -> list[str]:

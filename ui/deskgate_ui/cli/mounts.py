@@ -17,7 +17,7 @@ from deskgate.config.edit import ConfigEditor
 from deskgate.config.model import Mount
 from deskgate.config.mounts import keyring_names
 from deskgate.errors import CallError, DeskgateError
-from deskgate.hub.access import HubTokens
+from deskgate.hub.access import token_names
 from deskgate.locations import Locations
 from deskgate.text import shortened, suggestion, visible
 from deskgate.tokens import Tokens
@@ -52,7 +52,7 @@ def add(options: Namespace) -> None:
         direct=options.direct,
     )
     locations = locations_to_edit()
-    config, names = load.load(locations.config_file), _token_names(locations)
+    config, names = load.load(locations.config_file), token_names(locations)
     entry = mount_import.new_entry(options.name, mount, config, names)
     _apply([entry], locations)
     print(visible(f'Added "{entry.name}". `deskgate mount list` shows how it is doing.'))
@@ -72,14 +72,14 @@ def remove(options: Namespace) -> None:
     mount = _named(options.name, locations)
     ConfigEditor(locations).remove_mount(options.name)
     remote.tell_if_running("reload")
-    asyncio.run(_forget(options.name, mount, locations))
+    asyncio.run(login.sign_out(options.name, mount, locations, Tokens(locations)))
     print(visible(f'Removed "{options.name}".'))
     config = load.load(locations.config_file)
     unused = keyring_names(mount).difference(
         (each.token for each in config.servers.values()),
         *map(keyring_names, config.mounts.values()),
     )
-    for name in sorted(unused & set(_token_names(locations))):
+    for name in sorted(unused & set(token_names(locations))):
         print(f"Its secret stays in the keyring. To delete it: deskgate token remove {name}")
 
 
@@ -117,7 +117,7 @@ def import_(options: Namespace) -> int:
         return 1
     locations = locations_to_edit()
     file = Path(options.file).expanduser()
-    plan = mount_import.plan(file, load.load(locations.config_file), _token_names(locations))
+    plan = mount_import.plan(file, load.load(locations.config_file), token_names(locations))
     entries = [each for each in plan.entries if not options.only or each.name in options.only]
     if unknown := set(options.only) - {each.name for each in entries}:
         advice = suggestion(min(unknown), (each.name for each in plan.entries))
@@ -169,18 +169,17 @@ def logout(options: Namespace) -> None:
     locations = locations_to_edit()
     mount = _named(options.name, locations)
     had_login = has_login(locations, options.name)
-    asyncio.run(_forget(options.name, mount, locations))
+    asyncio.run(login.sign_out(options.name, mount, locations, Tokens(locations)))
     if had_login:
         remote.tell_if_running("login", name=options.name)
     print(visible(f'{"Signed out of" if had_login else "Not signed in to"} "{options.name}".'))
 
 
-async def _forget(name: str, mount: Mount, locations: Locations) -> None:
-    await login.sign_out(name, mount, locations, Tokens(locations))
-
-
 def _apply(entries: Sequence[mount_import.Entry], locations: Locations) -> None:
-    asyncio.run(mount_import.apply(entries, ConfigEditor(locations), Tokens(locations)))
+    async def add(mounts: dict[str, Mount]) -> None:
+        ConfigEditor(locations).add_mounts(mounts)
+
+    asyncio.run(mount_import.apply(entries, add, Tokens(locations)))
     remote.tell_if_running("reload")
 
 
@@ -224,10 +223,6 @@ def _named(name: str, locations: Locations) -> Mount:
         advice = suggestion(name, mounts) if mounts else "Add it with `deskgate mount add`."
         raise DeskgateError(f'There is no mount "{name}". {advice}')
     return mounts[name]
-
-
-def _token_names(locations: Locations) -> list[str]:
-    return [*Tokens(locations).read_names(), *(each.name for each in HubTokens(locations).list())]
 
 
 def _pairs(option: str, pairs: list[str], separator: str) -> dict[str, str]:

@@ -10,7 +10,7 @@ import msgspec
 
 from deskgate.config import load
 from deskgate.config.edit import ConfigEditor, folder_around
-from deskgate.config.model import DEFAULT_SERVER_URL, LOGINS_KEY, Config, Server
+from deskgate.config.model import DEFAULT_SERVER_URL, Config, Server
 from deskgate.errors import DeskgateError
 from deskgate.locations import Locations
 from deskgate.tokens import Tokens
@@ -52,8 +52,6 @@ def server_add(options: Namespace) -> None:
     # Otherwise a secret given here by mistake would be written to the config.
     if options.token and options.token not in asyncio.run(Tokens(_locations()).names()):
         raise DeskgateError("--token takes a stored name. First run `deskgate token set NAME`.")
-    if options.token == LOGINS_KEY:
-        raise DeskgateError(f"{LOGINS_KEY} is Deskgate's own key, which no server gets.")
     server = Server(
         url=options.url or DEFAULT_SERVER_URL,
         token=options.token,

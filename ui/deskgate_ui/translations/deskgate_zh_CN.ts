@@ -266,6 +266,10 @@ They may read there, and must ask you before each change.</source>
       <translation>允许</translation>
     </message>
     <message>
+      <source>Allow a server of another user of this computer</source>
+      <translation>允许本机其他用户的服务器</translation>
+    </message>
+    <message>
       <source>Allow:</source>
       <translation>允许：</translation>
     </message>
@@ -364,6 +368,10 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>Busy</source>
       <translation>忙碌</translation>
+    </message>
+    <message>
+      <source>C&amp;A file</source>
+      <translation>CA 文件(&amp;A)</translation>
     </message>
     <message>
       <source>Call</source>
@@ -774,8 +782,16 @@ They may read there, and must ask you before each change.</source>
       <translation>完成</translation>
     </message>
     <message>
+      <source>E&amp;dit…</source>
+      <translation>编辑(&amp;D)…</translation>
+    </message>
+    <message>
       <source>Each folder and mount has its own levels. A rule or a grant turns Ask into Allow. Deny always wins.</source>
       <translation>每个文件夹和挂载都有各自的级别。规则或临时授权可把“询问”变为“允许”。“拒绝”始终优先。</translation>
+    </message>
+    <message>
+      <source>Edit the mount</source>
+      <translation>编辑挂载</translation>
     </message>
     <message>
       <source>Edit {path}</source>
@@ -1480,6 +1496,10 @@ They may read there, and must ask you before each change.</source>
     <message>
       <source>Optional. A PEM file.</source>
       <translation>可选。PEM 文件。</translation>
+    </message>
+    <message>
+      <source>Optional. For a private certificate.</source>
+      <translation>可选。用于私有证书。</translation>
     </message>
     <message>
       <source>Optional. Kept in the system's keyring.</source>

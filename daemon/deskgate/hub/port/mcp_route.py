@@ -1,7 +1,6 @@
 """Hands admitted requests for /mcp to the MCP server, which loads with the first of them."""
 
 import asyncio
-import importlib
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
@@ -12,8 +11,8 @@ from deskgate.hub.access import HubToken
 from deskgate.hub.port.admission import is_credential
 from deskgate.hub.port.refusals import no_token
 from deskgate.hub.port.wires import Wire
+from deskgate.imports import imported
 from deskgate.service import Service
-from deskgate.workers import in_worker
 
 if TYPE_CHECKING:
     from deskgate.hub.mcp_http import McpOverHttp
@@ -53,7 +52,7 @@ class McpRoute:
             await self._app.stop()
 
     async def _start(self) -> "McpOverHttp":
-        await in_worker(importlib.import_module, "deskgate.hub.mcp_http")
+        await imported("deskgate.hub.mcp_http")
         from deskgate.hub.mcp_http import McpOverHttp
 
         app = McpOverHttp(self._service)

@@ -1,12 +1,11 @@
 """The controls that choose which calls are shown."""
 
 from collections.abc import Iterable
-from typing import get_args
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from deskgate.history.filters import Filter, Kind
+from deskgate.history.filters import Filter
 from deskgate.history.reader import MOST_CALLERS
 from deskgate_ui.widgets.basics import Choice, row
 from deskgate_ui.widgets.words import one_line, tr
@@ -42,8 +41,7 @@ class FilterBar(QWidget):
             "hub": tr("Hub clients"),
             "other": tr("Other"),
         }
-        known = (None, *get_args(Kind))
-        self.kind = self._choice(tr("Kind"), {k: text for k, text in kinds.items() if k in known})
+        self.kind = self._choice(tr("Kind"), kinds)
         endings = {
             None: tr("Any outcome"),
             "done": tr("Done"),

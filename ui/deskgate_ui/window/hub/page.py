@@ -54,6 +54,7 @@ class HubPage(Page):
         )
         self.setLayout(column(scrolling(column(*sections, STRETCH, spacing=20), 14)))
         self.clients.hide()
+        self.switch.hide()  # until it is known which way it goes
 
     def refresh(self) -> None:
         async def read(service: Service) -> model.Hub:
@@ -76,6 +77,7 @@ class HubPage(Page):
         self._card.tone = "warning" if status.state == "problem" else None
         self._card.update()
         self.switch.setText(tr("T&urn off") if hub.listen else tr("T&urn on"))
+        self.switch.show()
         where = tr("Address: {address}").format(address=status.url or self._address)
         origins = tr("Web origins: {origins}").format(origins=", ".join(hub.origins) or tr("none"))
         tls = hub.tls_cert and tr("TLS certificate: {path}").format(path=from_home(hub.tls_cert))

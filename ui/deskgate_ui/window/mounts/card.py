@@ -4,10 +4,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from deskgate.config.model import Mount
+from deskgate.config.mounts import keyring_names
 from deskgate.service import Service
 from deskgate.status import MountStatus
 from deskgate_capabilities.mounts.extension import Mounts
-from deskgate_capabilities.mounts.variables import keyring_names
 from deskgate_ui.bridge import Bridge, Latest
 from deskgate_ui.widgets.basics import STRETCH, Card, Label, button, column, heading, row
 from deskgate_ui.widgets.notices import ask
@@ -16,12 +16,15 @@ from deskgate_ui.widgets.text_view import TextView
 from deskgate_ui.widgets.tones import STATE_TONES
 from deskgate_ui.widgets.words import mount_state, one_line, tr
 from deskgate_ui.window.mounts import requests
+from deskgate_ui.window.mounts.form import MountDialog
 from deskgate_ui.window.mounts.log import LogDialog
 from deskgate_ui.window.mounts.secrets import SecretsDialog
 
 
 class MountCard(Card):
-    def __init__(self, bridge: Bridge, name: str, log: LogDialog, secrets: SecretsDialog) -> None:
+    def __init__(
+        self, bridge: Bridge, name: str, form: MountDialog, log: LogDialog, secrets: SecretsDialog
+    ) -> None:
         super().__init__()
         self._bridge = bridge
         self._name = name
@@ -43,6 +46,8 @@ class MountCard(Card):
             lambda level: bridge.edit_config(lambda editor: editor.update_mount(name, call=level)),
         )
         menu = QMenu(self)
+        self.edit = menu.addAction(tr("E&dit…"))
+        self.edit.triggered.connect(lambda: form.edit(name, self._mount))
         self.log = menu.addAction(tr("&Log…"))
         self.log.triggered.connect(lambda: log.begin(name, self._status.log_file or ""))
         self.secrets = menu.addAction(tr("Secr&ets…"))

@@ -7,8 +7,8 @@ from deskgate_ui.bridge import Bridge
 from deskgate_ui.widgets.basics import STRETCH, button, column, row, scrolling
 from deskgate_ui.widgets.pages import Page, Rows, advice, section
 from deskgate_ui.widgets.words import tr
-from deskgate_ui.window.mounts.add_mount import AddMountDialog
 from deskgate_ui.window.mounts.card import MountCard
+from deskgate_ui.window.mounts.form import MountDialog
 from deskgate_ui.window.mounts.importing import ImportDialog
 from deskgate_ui.window.mounts.log import LogDialog
 from deskgate_ui.window.mounts.plugins import PluginList
@@ -18,7 +18,7 @@ from deskgate_ui.window.mounts.secrets import SecretsDialog
 class MountsPage(Page):
     def __init__(self, bridge: Bridge) -> None:
         super().__init__(bridge)
-        self.form = AddMountDialog(bridge, self)
+        self.form = MountDialog(bridge, self)
         self.importing = ImportDialog(bridge, self)
         self.log = LogDialog(bridge, self)
         self.secrets = SecretsDialog(bridge, self)
@@ -26,7 +26,7 @@ class MountsPage(Page):
         self.add = button(tr("A&dd a mount…"), self.form.begin)
         self._about = advice("")
         self._rows: Rows[str, MountCard] = Rows(
-            lambda name: MountCard(bridge, name, self.log, self.secrets), 6
+            lambda name: MountCard(bridge, name, self.form, self.log, self.secrets), 6
         )
         self.cards = self._rows.by_key
         self.plugins = PluginList(bridge)

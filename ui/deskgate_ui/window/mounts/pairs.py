@@ -17,11 +17,14 @@ class Pairs(Rows[int, "Pair"]):
 
     def __init__(self, example: str) -> None:
         super().__init__(lambda _: self._new_pair(example), 6)
-        self.clear()
+        self.show_values({})
 
-    def clear(self) -> None:
+    def show_values(self, values: dict[str, str]) -> None:
         self.show_keys([])
         self.show_keys([0])
+        for at, (name, value) in enumerate(values.items()):
+            self.by_key[at].name.setText(name)
+            self.by_key[at].value.setText(value)
 
     def written(self) -> tuple[dict[str, str], list[str]]:
         """The values by name, and the names that are secret only because the person says so."""

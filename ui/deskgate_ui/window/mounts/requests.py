@@ -1,28 +1,39 @@
 """What the Mounts page asks of the service. All of it runs on the service's loop."""
 
-import asyncio
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
-from deskgate.config.edit import ConfigEditor
 from deskgate.config.model import Mount
+from deskgate.config.mounts import keyring_names
+from deskgate.hub.access import token_names
 from deskgate.service import Service
 from deskgate.tokens import Tokens
 from deskgate.workers import in_worker
+from deskgate_capabilities.mounts import login
 from deskgate_capabilities.mounts.extension import Mounts
-from deskgate_capabilities.mounts.variables import keyring_names
 from deskgate_installers import mount_import
 from deskgate_installers.mount_import import Entry, ImportPlan
 from deskgate_installers.mount_import.moving import TokenNames
-from deskgate_ui.cli.mounts import _forget, _token_names
 
 
 async def add_mount(service: Service, name: str, mount: Mount, marked: Collection[str]) -> None:
+    await add_entries(service, [await _entry(service, name, mount, marked)])
+
+
+async def change_mount(service: Service, name: str, mount: Mount, marked: Collection[str]) -> None:
+    async def change(mounts: dict[str, Mount]) -> None:
+        await service.edit_config(lambda editor: editor.change_mount_server(name, mounts[name]))
+
+    entry = await _entry(service, name, mount, marked)
+    await mount_import.apply([entry], change, Tokens(service.locations))
+
+
+async def _entry(service: Service, name: str, mount: Mount, marked: Collection[str]) -> Entry:
     """The variables or headers in `marked` go to the keyring, as does what looks like a secret."""
-    taken = await in_worker(_token_names, service.locations)
+    taken = await in_worker(token_names, service.locations)
     names, secrets = TokenNames(taken), {}
     values = dict(mount.headers or mount.env)
     for key in marked:
@@ -30,23 +41,26 @@ async def add_mount(service: Service, name: str, mount: Mount, marked: Collectio
         values[key] = f"${{keyring:{token}}}"
     mount = msgspec.structs.replace(mount, **{"headers" if mount.url else "env": values})
     entry = await in_worker(mount_import.new_entry, name, mount, service.config, [*taken, *secrets])
-    await add_entries(service, [replace(entry, secrets=secrets | entry.secrets)])
+    return replace(entry, secrets=secrets | entry.secrets)
 
 
 async def plan_import(service: Service, file: Path) -> ImportPlan:
-    taken = await in_worker(_token_names, service.locations)
+    taken = await in_worker(token_names, service.locations)
     return await in_worker(mount_import.plan, file, service.config, taken)
 
 
 async def add_entries(service: Service, entries: Sequence[Entry]) -> None:
-    await mount_import.apply(entries, _OwnEdits(service), Tokens(service.locations))
+    async def add(mounts: dict[str, Mount]) -> None:
+        await service.edit_config(lambda editor: editor.add_mounts(mounts))
+
+    await mount_import.apply(entries, add, Tokens(service.locations))
 
 
 async def remove_mount(service: Service, name: str, with_secrets: bool) -> None:
     """A secret that another mount or a server names stays in any case."""
     mount, tokens = service.config.mounts.get(name, Mount()), Tokens(service.locations)
     await service.edit_config(lambda editor: editor.remove_mount(name))
-    await _forget(name, mount, service.locations)
+    await login.sign_out(name, mount, service.locations, tokens)
     if with_secrets:
         used = {each.token for each in service.config.servers.values()}
         used = used.union(*map(keyring_names, service.config.mounts.values()))
@@ -55,18 +69,6 @@ async def remove_mount(service: Service, name: str, with_secrets: bool) -> None:
 
 
 async def sign_out(service: Service, name: str) -> None:
-    await _forget(name, service.config.mounts.get(name, Mount()), service.locations)
+    mount = service.config.mounts.get(name, Mount())
+    await login.sign_out(name, mount, service.locations, Tokens(service.locations))
     service.extension(Mounts).retry(name)
-
-
-class _OwnEdits(ConfigEditor):
-    """Goes through the service, which would otherwise warn of an edit from outside."""
-
-    def __init__(self, service: Service) -> None:
-        super().__init__(service.locations)
-        self._service = service
-        self._loop = asyncio.get_running_loop()
-
-    def add_mounts(self, mounts: Mapping[str, Mount]) -> None:
-        editing = self._service.edit_config(lambda editor: editor.add_mounts(mounts))
-        asyncio.run_coroutine_threadsafe(editing, self._loop).result()
