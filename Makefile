@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BOOTSTRAP := $(PYTHON) installers/deskgate_installers/bootstrap.py
 
-.PHONY: run test test-peers soak package check-deb
+.PHONY: run test test-peers soak bench package check-deb
 
 # Options go in ARGS: make run ARGS="--expose ~/Projects"
 run:
@@ -27,6 +27,11 @@ test-peers:
 soak:
 	@$(BOOTSTRAP) test
 	SOAK_FULL=1 SOAK_SEED=$(SEED) $(BIN)/pytest -s tests/soak tests/gate/test_life_cycle.py $(ARGS)
+
+# Times every endpoint through every door, beside the peers. See docs/performance.md.
+bench:
+	@$(BOOTSTRAP) test-peers
+	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 # This system's self-contained packages, into dist/. Needs micromamba; see docs/packages.md.
 package:
