@@ -11,7 +11,7 @@ from contextlib import closing
 
 from tests.benchmarks.mdp_servers import HttpLoopServer, WebSocketServer
 from tests.benchmarks.timing import UNWATCHED
-from tests.support.hub import free_port
+from tests.support.hub_app import free_port
 from tests.support.waiting import wait_until
 
 MCP_VERSION = "2025-11-25"

@@ -5,17 +5,11 @@ import pytest
 
 from deskgate import limits
 from deskgate.catalog import Auth, Catalog, Invocation
-from deskgate.errors import CallError
+from tests.support.gate import refusal
 
 
 def get(catalog, path, **fields):
     return catalog.invoke(Invocation("GET", path, **fields))
-
-
-async def refusal(call):
-    with pytest.raises(CallError) as caught:
-        await call
-    return caught.value
 
 
 async def test_the_earliest_literal_wins():
@@ -24,12 +18,12 @@ async def test_the_earliest_literal_wins():
         catalog.expose(pattern, lambda call, pattern=pattern: (pattern, call.params), method="GET")
     assert await get(catalog, "/x/y") == ("/x/:b", {"b": "y"})
     assert await get(catalog, "/w/y") == ("/:a/y", {"a": "w"})
-    assert (await refusal(get(catalog, "/x/:b"))).reason == "not_found"
+    await refusal(get(catalog, "/x/:b"), "not_found")
 
 
 async def test_the_wrong_method_names_the_right_one():
     catalog = Catalog().expose("/a", print, method="POST")
-    assert "Call it with POST" in (await refusal(get(catalog, "/a"))).message
+    assert "Call it with POST" in (await refusal(get(catalog, "/a"), "not_found")).message
 
 
 async def test_skills_and_prompts_may_be_text():
@@ -79,7 +73,7 @@ async def test_middleware_nests_in_order_and_sees_unknown_paths():
 
         catalog.use_invocation_middleware(wrap)
     assert await get(catalog, "/skill.md") == "a(b(x))"
-    await refusal(get(catalog, "/absent"))
+    await refusal(get(catalog, "/absent"), "not_found")
     assert seen == ["skill", "skill", None, None]
 
 
@@ -102,7 +96,7 @@ async def test_a_busy_caller_does_not_hold_up_another_and_recovers():
     catalog = Catalog().expose("/hang", hang, method="GET").expose("/skill.md", "x")
     calls = asyncio.gather(*(get(catalog, "/hang") for _ in range(limits.CALLS_PER_CALLER)))
     await asyncio.sleep(0)
-    assert (await refusal(get(catalog, "/skill.md"))).reason == "busy"
+    await refusal(get(catalog, "/skill.md"), "busy")
     assert await get(catalog, "/skill.md", caller="other") == "x"
     calls.cancel()
     await asyncio.gather(calls, return_exceptions=True)
@@ -114,7 +108,7 @@ async def test_the_nesting_limit_is_exact():
     for _ in range(limits.NESTING_LEVELS):
         body = [body]
     assert await get(catalog, "/skill.md", body=body) == "x"
-    assert (await refusal(get(catalog, "/skill.md", body={"a": body}))).reason == "too_large"
+    await refusal(get(catalog, "/skill.md", body={"a": body}), "too_large")
 
 
 def test_an_invocation_does_not_print_credentials():

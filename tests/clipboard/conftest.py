@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from deskgate_capabilities.clipboard.capability import clipboard_capability
-from tests.desktop.sessions import enter, sway_desktop
 from tests.support.desktop import Desktop
 from tests.support.gate import running
+from tests.support.sessions import enter, sway_desktop
 from tests.support.waiting import wait_until
 
 

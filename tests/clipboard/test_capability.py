@@ -1,8 +1,8 @@
 import pytest
 
 from deskgate_capabilities.clipboard.capability import clipboard_capability
-from tests.desktop.sessions import stored_history
 from tests.support.gate import refusal, running
+from tests.support.sessions import stored_history
 from tests.support.systems import linux_only
 
 ALLOWED = '[clipboard]\nread = "allow"\nwrite = "allow"'

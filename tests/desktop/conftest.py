@@ -1,9 +1,9 @@
 import pytest
 
 from deskgate_capabilities.desktop.capability import desktop_capability
-from tests.desktop.sessions import enter
 from tests.support.desktop import Desktop
 from tests.support.gate import running
+from tests.support.sessions import enter
 
 
 @pytest.fixture(scope="module")

@@ -5,8 +5,8 @@ import pytest
 from deskgate.errors import CallError
 from deskgate_capabilities.desktop.notify import PER_MINUTE
 from deskgate_capabilities.desktop.rate_limit import RateLimit
-from tests.desktop.sessions import stored_history
 from tests.support.gate import refusal
+from tests.support.sessions import stored_history
 from tests.support.systems import linux_only
 from tests.support.waiting import wait_until
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from deskgate.errors import CallError
 from deskgate_capabilities.desktop import documents
 from deskgate_capabilities.desktop.open import PER_MINUTE
-from tests.desktop.sessions import stored_history
 from tests.support.gate import refusal
+from tests.support.sessions import stored_history
 
 PDF = b"%PDF-1.7\n"
 

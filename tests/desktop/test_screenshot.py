@@ -8,8 +8,8 @@ from jeepney import DBusAddress, MessageType, message_bus, new_method_return, ne
 from jeepney.io.blocking import open_dbus_connection
 from PIL import Image, ImageGrab
 
-from tests.desktop.sessions import enter, sway_desktop
 from tests.support.gate import refusal
+from tests.support.sessions import enter, sway_desktop
 from tests.support.waiting import wait_until
 
 ALLOWED = "[desktop]\nscreenshot = 'allow'"

@@ -1,4 +1,5 @@
 from tests.support.app import App
+from tests.support.desktop import PROMPT
 from tests.support.waiting import wait_until
 
 
@@ -8,8 +9,8 @@ def test_a_prompt_cannot_be_read_through_an_allowed_screenshot(x11_desktop, home
         app.start()
         assert app.call("GET", "/desktop/screenshot")["data"]["screen"]["width"] == 1600
         read = app.begin_call("GET", "/clipboard/read")
-        wait_until(lambda: x11_desktop.windows("Deskgate: allow"), "the prompt")
+        wait_until(lambda: x11_desktop.windows(PROMPT), "the prompt")
         assert app.call("GET", "/desktop/screenshot")["error"]["details"]["reason"] == "busy"
         read.kill()
-        wait_until(lambda: not x11_desktop.windows("Deskgate: allow"), "the prompt to go")
+        wait_until(lambda: not x11_desktop.windows(PROMPT), "the prompt to go")
         assert app.call("GET", "/desktop/screenshot")["ok"]

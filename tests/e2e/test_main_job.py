@@ -8,8 +8,6 @@ from tests.support.host import Host
 from tests.support.hub_app import hub_app
 from tests.support.waiting import wait_until
 
-PROMPT = "^Deskgate: allow"
-
 
 @pytest.fixture
 def desktop(home):
@@ -22,16 +20,6 @@ def desktop(home):
 def app(home, desktop):
     with App(home, desktop.env, separate=False) as app:
         yield app
-
-
-def answer_prompt(desktop, key):
-    (window,) = wait_until(lambda: desktop.windows(PROMPT), "the prompt")
-
-    def answered():  # Allow is inert at first, so the key may need pressing again
-        desktop.press(window, key)
-        return not desktop.windows(PROMPT)
-
-    wait_until(answered, "the prompt to close")
 
 
 def test_through_an_mdp_server(app, desktop, notes, tmp_path):
@@ -50,7 +38,7 @@ def test_through_an_mdp_server(app, desktop, notes, tmp_path):
         read = hub.call("GET", "/files/read", query={"path": "notes/a.txt"})
         assert read["data"]["text"] == "hello\n"
         write = hub.begin_call("POST", "/files/write", body={"path": "notes/b.txt", "text": "é界"})
-        answer_prompt(desktop, "alt+a")
+        desktop.answer_prompt("alt+a")
         assert hub.host.outcome(write)["ok"]
         assert (notes / "b.txt").read_text(encoding="utf-8") == "é界"
 
@@ -70,10 +58,10 @@ def test_through_a_host_that_starts_the_app_with_a_stripped_environment(app, des
         assert app.status()["display"] == desktop.env["DISPLAY"]
         assert host.call("files_read", path="notes/a.txt")["text"] == "hello\n"
         write = host.begin_tool("files_write", path="notes/b.txt", text="x")
-        answer_prompt(desktop, "Escape")
+        desktop.answer_prompt("Escape")
         assert host.outcome(write)["error"]["details"]["reason"] == "denied"
         write = host.begin_tool("files_write", path="notes/b.txt", text="y")
-        answer_prompt(desktop, "alt+a")
+        desktop.answer_prompt("alt+a")
         assert "change" in host.outcome(write)
     assert (notes / "b.txt").read_text() == "y"
     assert app.status()["running"]
@@ -86,5 +74,5 @@ def test_the_tray_takes_over_from_a_headless_app_that_a_relay_started(home, note
             app.start("--expose", notes)
             assert app.status()["mode"] == "tray"
             write = host.begin_tool("files_write", path="notes/b.txt", text="x")
-            answer_prompt(desktop, "alt+a")
+            desktop.answer_prompt("alt+a")
             assert "change" in host.outcome(write)

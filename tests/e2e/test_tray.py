@@ -10,10 +10,10 @@ from jeepney import HeaderFields, MessageType, message_bus, new_method_return
 from jeepney.io.blocking import open_dbus_connection
 
 from tests.support.app import App
-from tests.support.desktop import Desktop
+from tests.support.desktop import PROMPT, Desktop
 from tests.support.waiting import wait_until
 
-WINDOW, PROMPT = "^Deskgate$", "^Deskgate: allow"
+WINDOW = "^Deskgate$"
 PAST_THE_INERT_TIME = 1.2
 
 
@@ -32,14 +32,6 @@ def app(home, notes, desktop):
 
 def shown(desktop, title):
     return wait_until(lambda: desktop.windows(title), title)[0]
-
-
-def docked_icon(desktop):
-    for tray in desktop.run("xdotool", "search", "--class", "trayer").stdout.split():
-        for line in desktop.run("xwininfo", "-tree", "-id", tray).stdout.splitlines():
-            if '"Deskgate")' in line:
-                return line.split()[0]
-    return None
 
 
 def focused(desktop):
@@ -113,14 +105,14 @@ def test_a_late_tray_gets_the_icon_and_a_lost_one_gives_way_to_the_window(deskto
     app.start()
     window = shown(desktop, WINDOW)
     tray = desktop.start_tray()
-    wait_until(lambda: docked_icon(desktop), "the icon")
+    wait_until(desktop.docked_icon, "the icon")
     desktop.press(window, "ctrl+w")
     wait_until(lambda: not desktop.windows(WINDOW), "the window to close")
     desktop.stop(tray)
     shown(desktop, WINDOW)
     allow_by_keyboard(desktop, app, begin_write(app))
     desktop.start_tray()
-    wait_until(lambda: docked_icon(desktop), "the icon again")
+    wait_until(desktop.docked_icon, "the icon again")
 
 
 def test_at_login_the_window_stands_in_only_if_no_tray_comes(desktop, app):
@@ -141,7 +133,7 @@ def test_a_late_dbus_tray_gets_the_icon(desktop, app):
 def test_a_second_launch_or_a_click_on_the_icon_opens_the_window(desktop, app):
     desktop.start_tray()
     first = app.start()
-    icon = wait_until(lambda: docked_icon(desktop), "the icon")
+    icon = wait_until(desktop.docked_icon, "the icon")
     assert not desktop.windows(WINDOW)
     assert app.run().returncode == 0
     desktop.press(shown(desktop, WINDOW), "ctrl+w")
@@ -155,7 +147,7 @@ def test_with_no_folder_the_window_opens_unless_a_relay_started_the_app(desktop,
     desktop.start_tray()
     app.configure("version = 1")
     quiet = app.start("--from-relay")
-    wait_until(lambda: docked_icon(desktop), "the icon")
+    wait_until(desktop.docked_icon, "the icon")
     assert not desktop.windows(WINDOW)
     quiet.terminate()
     quiet.wait(15)

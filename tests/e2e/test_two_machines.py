@@ -1,6 +1,5 @@
 """Two Deskgates over TLS: an agent on the hub reaches the other, whose own person decides."""
 
-from tests.e2e.test_main_job import answer_prompt
 from tests.support.app import App
 from tests.support.desktop import Desktop
 from tests.support.hub import certificate
@@ -29,7 +28,7 @@ def test_a_host_on_the_hub_reads_and_writes_on_the_other_machine(home, notes, tm
         write = desk.call("POST", "/files/write", body={"path": "notes/b.txt", "text": "é界"})
         waiting = write["error"]["error"]["details"]
         assert waiting["reason"] == "approval_pending"
-        answer_prompt(desktop, "alt+a")
+        desktop.answer_prompt("alt+a")
         assert not (notes / "b.txt").exists()  # nobody is waiting for it yet
         while "error" in (resumed := desk.host.call("calls_wait", ticket=waiting["ticket"])):
             assert resumed["error"]["details"]["reason"] == "running"

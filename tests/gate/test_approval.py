@@ -9,13 +9,10 @@ from deskgate.errors import DeskgateError
 from deskgate.gate.approvals import Answer
 from deskgate.history.database import history_file, read_latest
 from tests.support.gate import refusal, running
+from tests.support.ledger import append
 from tests.support.waiting import eventually
 
 ALLOW_ALL = '[clipboard]\nread = "allow"\nwrite = "allow"'
-
-
-def append(gate, text="x", **options):
-    return gate.call("POST", "/ledger/append", text=text, **options)
 
 
 async def test_a_call_runs_only_once_approved(gate, ledger):

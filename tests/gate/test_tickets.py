@@ -7,13 +7,10 @@ from hypothesis import strategies as st
 from deskgate.gate import passage, tickets
 from deskgate.gate.paging import LongResult
 from tests.support.gate import refusal
+from tests.support.ledger import append
 from tests.support.waiting import eventually
 
 BRIEFLY = 0.05
-
-
-def append(gate, text="x", **options):
-    return gate.call("POST", "/ledger/append", text=text, **options)
 
 
 def wait(gate, ticket, **options):

@@ -15,6 +15,7 @@ from deskgate_capabilities.mounts.names import segments
 from tests.mounts.mounting import mounted, pages_from, paths_of, status_of, watched
 from tests.support import peers
 from tests.support.gate import refusal
+from tests.support.hub_app import free_port
 from tests.support.waiting import wait_until
 
 pytestmark = [pytest.mark.peers, pytest.mark.timeout(300)]
@@ -27,8 +28,7 @@ def everything(transport):
     if transport == "stdio":
         yield {"command": command, "args": args}, StdioServerParameters(command=command, args=args)
         return
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
 
     def listens():
         with socket.socket() as probe:

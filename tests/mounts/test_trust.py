@@ -7,12 +7,12 @@ import pytest
 from deskgate.config.model import Config, Mount
 from deskgate.config.widening import widenings
 from deskgate.system import listeners
-from tests.mdp.test_security import Listener, as_root
 from tests.mounts import mounting
 from tests.mounts.mounting import mounted, reaches, remote, served, status_of, use
 from tests.support.gate import refusal
 from tests.support.hub import certificate
-from tests.support.systems import WINE
+from tests.support.other_user import Listener, as_root
+from tests.support.systems import needs_port_owners
 from tests.support.waiting import eventually
 
 port = mounting.port
@@ -51,7 +51,7 @@ async def test_a_port_that_changes_hands_under_a_connected_mount_gets_no_call(ho
         await serving.__aexit__(None, None, None)
 
 
-@pytest.mark.skipif(WINE, reason="not on Wine: it does not say who listens")
+@needs_port_owners
 async def test_a_server_too_busy_to_accept_is_waited_for(home, port, monkeypatch):
     async with mounted(home, m=remote(port, "json")) as app:
         monkeypatch.setattr("deskgate.mdp.dialer._OWNER_PAUSES", [0.01])
@@ -63,7 +63,7 @@ async def test_a_server_too_busy_to_accept_is_waited_for(home, port, monkeypatch
         assert not answers and status_of(app, "m").state == "connected"
 
 
-@pytest.mark.skipif(WINE, reason="not on Wine: it does not say who listens")
+@needs_port_owners
 async def test_streamed_replies_do_not_cost_a_connection_each(home, port, monkeypatch):
     monkeypatch.setattr("deskgate_capabilities.mounts.remote._DRAIN_SECONDS", 10)
     async with mounted(home, m=remote(port, "stream-old")) as app:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.e2e.test_main_job import answer_prompt
 from tests.support.app import App
 from tests.support.desktop import Desktop
 from tests.support.host import Host
@@ -66,7 +65,7 @@ def test_a_host_starts_the_app_from_the_entry_that_was_added(app, desktop, home,
     assert entry["command"] == str(commands / "deskgate-mcp")
     with Host([entry["command"]], app.relay_command()[1]) as host:
         write = host.begin_tool("files_write", path="notes/b.txt", text="yes")
-        answer_prompt(desktop, "alt+a")
+        desktop.answer_prompt("alt+a")
         assert "change" in host.outcome(write)
     assert (home / "notes/b.txt").read_text() == "yes"
 
@@ -75,12 +74,7 @@ def test_the_login_entry_puts_the_app_in_the_tray(app, desktop, home):
     assert app.run("autostart", "on").returncode == 0
     desktop.start("gio", "launch", home / ".config/autostart/deskgate.desktop")
     wait_until(lambda: app.status().get("mode") == "tray", "the app")
-    wait_until(lambda: '"Deskgate")' in tray_contents(desktop), "the icon")
-
-
-def tray_contents(desktop):
-    trays = desktop.run("xdotool", "search", "--class", "trayer").stdout.split()
-    return "".join(desktop.run("xwininfo", "-tree", "-id", tray).stdout for tray in trays)
+    wait_until(desktop.docked_icon, "the icon")
 
 
 def test_the_menu_entry_opens_the_window(desktop, home):

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.e2e.test_main_job import answer_prompt
 from tests.support.app import BIN, App
 from tests.support.desktop import Desktop
 from tests.support.host import Host
@@ -76,7 +75,7 @@ def test_an_install_does_the_main_job(forms, form, installer, home, monkeypatch)
         with Host(*app.relay_command()) as host:
             assert host.call("files_read", path="notes/a.txt")["text"] == "hello\n"
             write = host.begin_tool("files_write", path="notes/b.txt", text="yes")
-            answer_prompt(desktop, "alt+a")
+            desktop.answer_prompt("alt+a")
             assert "change" in host.outcome(write)
         assert (home / "notes/b.txt").read_text() == "yes"
         assert app.run("host", "add", "cursor").returncode == 0

@@ -1,9 +1,7 @@
-import re
 import subprocess
 import sys
 import tomllib
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 import pytest
 
@@ -12,31 +10,11 @@ from deskgate_capabilities.plugins import Plugins, installed
 from tests.support.app import App
 from tests.support.gate import refusal, running
 from tests.support.host import Host
+from tests.support.plugins import CONFIG, PROJECT, SOURCE, install
+from tests.support.plugins import site_fixture as site_fixture
 from tests.support.waiting import eventually, wait_until
 
-PAGE = Path(__file__).parents[2].joinpath("docs", "plugins.md").read_text(encoding="utf-8")
-PROJECT, SOURCE, CONFIG = re.findall(r"```\w+\n(.*?)```", PAGE, re.DOTALL)
 ROLL = '{"rolled": random.randint(1, arguments.sides)}'
-
-
-@pytest.fixture
-def site(tmp_path, monkeypatch):
-    folder = tmp_path / "site"
-    folder.mkdir()
-    monkeypatch.syspath_prepend(folder)
-    yield folder
-    for module in folder.glob("*.py"):
-        sys.modules.pop(module.stem, None)
-
-
-def install(site, name, source, package=None):
-    """Lays the files out as pip would."""
-    package = package or f"deskgate_{name}"
-    (site / f"{package}.py").write_text(source, encoding="utf-8")
-    info = site / f"{package}-1.0.dist-info"
-    info.mkdir(exist_ok=True)
-    (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: 1.0\n")
-    (info / "entry_points.txt").write_text(f"[deskgate.capabilities]\n{name} = {package}:dice\n")
 
 
 @asynccontextmanager

@@ -4,13 +4,13 @@ An answer is `{"ok", "data" or "error"}`, or None for a closed connection.
 """
 
 import json
-import socket
 import threading
 from concurrent.futures import Future
 
 from deskgate.hub.access import HubTokens
 from tests.soak.subject import Subject
 from tests.support.host import Host
+from tests.support.hub_app import free_port
 from tests.support.waiting import PATIENCE
 
 CLIENT_ID = "subject"
@@ -81,8 +81,7 @@ class MdpServer(Subject):
     """A second Deskgate, whose hub the app dials."""
 
     def __init__(self, home, scheme):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            address = f"127.0.0.1:{free.getsockname()[1]}"
+        address = f"127.0.0.1:{free_port()}"
         super().__init__(home, f'[hub]\nlisten = "{address}"\ncall = "allow"\n')
         self.scheme, self.name, self.url = scheme, f"mdp:{scheme}", f"{scheme}://{address}"
         self.token = HubTokens(self.locations).create("subject", may_call=False)

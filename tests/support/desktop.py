@@ -10,6 +10,8 @@ import pytest
 
 from tests.support.waiting import wait_until
 
+PROMPT = "^Deskgate: allow"
+
 # Nothing starts by itself on this bus, so a test decides whether there is a keyring.
 BUS_CONFIG = """<busconfig>
   <type>session</type>
@@ -112,6 +114,23 @@ class Desktop:
 
     def press(self, window, *keys):
         self.run("xdotool", "windowactivate", "--sync", window, "key", *keys)
+
+    def answer_prompt(self, key):
+        (window,) = wait_until(lambda: self.windows(PROMPT), "the prompt")
+
+        def answered():  # Allow is inert at first, so the key may need pressing again
+            self.press(window, key)
+            return not self.windows(PROMPT)
+
+        wait_until(answered, "the prompt to close")
+
+    def docked_icon(self):
+        """The id of Deskgate's window in the tray, if it is there."""
+        for tray in self.run("xdotool", "search", "--class", "trayer").stdout.split():
+            for line in self.run("xwininfo", "-tree", "-id", tray).stdout.splitlines():
+                if '"Deskgate")' in line:
+                    return line.split()[0]
+        return None
 
     def _start_bus(self):
         config = os.path.join(self._runtime.name, "bus.conf")

@@ -55,3 +55,7 @@ class Ledger:
 
     def _plan_read(self, _arguments, _context):
         return Plan("read", (READ,), lambda: {"entries": list(self.entries)})
+
+
+def append(gate, text="x", **options):
+    return gate.call("POST", "/ledger/append", text=text, **options)

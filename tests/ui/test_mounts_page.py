@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QFileDialog
 from deskgate.system import keyrings
 from deskgate_capabilities.mounts import login
 from deskgate_ui.widgets.pages import MOST_ROWS
-from tests.plugins.test_plugins import SOURCE, install, site  # noqa: F401
 from tests.support.oauth_server import OAuthServer, visit
+from tests.support.plugins import SOURCE, install
+from tests.support.plugins import site_fixture as site_fixture
 
 SERVER = [sys.executable, str(Path(__file__).with_name("small_server.py"))]
 SMALL = f"[mounts.small]\ncommand = '{SERVER[0]}'\nargs = ['{SERVER[1]}']\n"
@@ -243,7 +244,7 @@ def test_a_tool_is_tried_allowed_for_good_and_put_in_words(gui, page):
     gui.until(lambda: "Called <b>shout of small" in gui.app.tray.menu.recent.actions()[0].text())
 
 
-def test_plugins_are_enabled_after_a_warning_and_say_why_they_fail(site, gui):  # noqa: F811
+def test_plugins_are_enabled_after_a_warning_and_say_why_they_fail(site, gui):
     install(site, "dice", SOURCE)
     install(site, "broken", "raise ValueError('<b>no</b>')")
     cards = gui.page("mounts").page.plugins.cards

@@ -140,7 +140,7 @@ class Terminal:
             terminal.discard_typed_ahead()
             self._asked = waiting[0]
             self._listens_from = max(self._listens_from, time.monotonic())
-            self._write(_question(waiting[0], len(waiting)))
+            self._write(question_text(waiting[0], len(waiting)))
 
     def _read_answers(self) -> None:
         with suppress(OSError):
@@ -176,7 +176,7 @@ class Terminal:
             self._screen.flush()
 
 
-def _question(prompt: Prompt, count: int) -> str:
+def question_text(prompt: Prompt, count: int) -> str:
     """The evidence comes first, so that the sentence is what stands above the cursor."""
     question = prompt.question
     lines = [""]

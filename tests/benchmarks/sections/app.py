@@ -24,7 +24,6 @@ from tests.benchmarks.report import (
 )
 from tests.benchmarks.stage import Stage
 from tests.benchmarks.timing import UNWATCHED, contender, race, resident_bytes
-from tests.e2e.test_tray import docked_icon
 from tests.support.host import Host
 from tests.support.waiting import wait_until
 
@@ -53,10 +52,10 @@ def launch(run, stage):
     def once(watch):
         with watch:
             stage.process = stage.app.spawn(stdout=DEVNULL, stderr=DEVNULL)
-            wait_until(lambda: docked_icon(stage.desktop), "the icon")
+            wait_until(stage.desktop.docked_icon, "the icon")
         wait_until(lambda: stage.app.is_run_by(stage.process), "the app")
         stage.stop()
-        wait_until(lambda: not docked_icon(stage.desktop), "the icon to go")
+        wait_until(lambda: not stage.desktop.docked_icon(), "the icon to go")
 
     if run.wants(name := "Launch to tray icon"):
         yield compared(name, race({US: once}, ROUNDS), under(1))

@@ -11,7 +11,8 @@ from tests.benchmarks.report import duration, size, times
 from tests.benchmarks.timing import contender, race, resident_bytes
 from tests.support.app import App
 from tests.support.host import Host
-from tests.support.hub import certificate, echo, free_port
+from tests.support.hub import certificate, echo
+from tests.support.hub_app import free_port
 from tests.support.waiting import wait_until
 
 CLIENTS, PATHS = 200, 50
