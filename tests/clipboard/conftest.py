@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +10,7 @@ from deskgate_capabilities.clipboard.capability import clipboard_capability
 from tests.support.desktop import Desktop
 from tests.support.gate import running
 from tests.support.sessions import enter, sway_desktop
-from tests.support.waiting import wait_until
+from tests.support.waiting import PATIENCE, wait_until
 
 
 class OtherProgram:
@@ -59,9 +60,18 @@ class OtherProgram:
 
     def clear(self):
         self.copy("last", "application/x-last")
-        while self.owners:
-            self.desktop.stop(self.owners.pop())
+        self.stop_owners()
         wait_until(lambda: not self.types(), "an empty clipboard")
+
+    def stop_owners(self):
+        if self.on_wayland:  # wl-copy removes its folder in /tmp only when it loses the clipboard
+            self.desktop.run("wl-copy", "--clear")
+        while self.owners:
+            owner = self.owners.pop()
+            if owner.args[0] == "wl-copy":
+                owner.send_signal(signal.SIGCONT)
+                owner.wait(PATIENCE)
+            self.desktop.stop(owner)
 
     def _own(self, *argv, **options):
         self.owners.append(self.desktop.start(*argv, **options))
@@ -80,8 +90,7 @@ def other(desktop, monkeypatch):
     other = OtherProgram(enter(desktop, monkeypatch))
     other.clear()
     yield other
-    for owner in other.owners:
-        desktop.stop(owner)
+    other.stop_owners()
 
 
 @pytest.fixture
