@@ -9,8 +9,7 @@ from pathlib import Path
 import msgspec
 
 from deskgate import storage
-from deskgate.config.model import Rule
-from deskgate.config.widening import as_written
+from deskgate.config.model import Rule, as_written
 from deskgate.workers import in_worker
 
 log = logging.getLogger(__name__)

@@ -1,6 +1,5 @@
 """Adds, changes and removes a server together with the token that was stored for it."""
 
-import itertools
 import re
 
 from deskgate.config.meaning import resolve
@@ -8,6 +7,7 @@ from deskgate.config.model import Config, Server
 from deskgate.config.problems import ConfigError
 from deskgate.errors import DeskgateError
 from deskgate.service import Service
+from deskgate.text import free_name
 
 _OWN_TOKEN = "server-"
 
@@ -54,8 +54,7 @@ async def _store(service: Service, server_name: str, token: str) -> str | None:
     if not token:
         return None
     stem = _OWN_TOKEN + re.sub(r"\W+", "-", server_name)[:21]
-    candidates = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    name = next(each for each in candidates if not _is_used(service.config, each))
+    name = free_name(stem, _used_tokens(service.config))
     await service.set_token(name, token)
     return name
 
@@ -63,9 +62,9 @@ async def _store(service: Service, server_name: str, token: str) -> str | None:
 async def _drop_if_unused(service: Service, token_name: str | None) -> None:
     """A token that the person named themselves is theirs to remove."""
     is_own = token_name is not None and token_name.startswith(_OWN_TOKEN)
-    if token_name and is_own and not _is_used(service.config, token_name):
+    if token_name and is_own and token_name not in _used_tokens(service.config):
         await service.remove_token(token_name)
 
 
-def _is_used(config: Config, token_name: str) -> bool:
-    return any(server.token == token_name for server in config.servers.values())
+def _used_tokens(config: Config) -> set[str]:
+    return {server.token for server in config.servers.values() if server.token}

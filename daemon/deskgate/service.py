@@ -1,7 +1,6 @@
 """Wires the parts together. The one facade for the UI and the doors; use it on its own loop."""
 
 import asyncio
-import logging
 import math
 import time
 from collections.abc import Callable, Sequence
@@ -12,12 +11,9 @@ from msgspec.structs import replace
 
 from deskgate.answering import take_answer
 from deskgate.catalog import Catalog, Invocation
-from deskgate.config import load
 from deskgate.config.edit import ConfigEditor
-from deskgate.config.model import CLOSED, Config, Rule
-from deskgate.config.problems import ConfigError
-from deskgate.config.watch import ConfigWatcher
-from deskgate.config.widening import LEVELLED, level_of, widening_notice
+from deskgate.config.live import LiveConfig
+from deskgate.config.model import LEVELLED, Config, Rule, level_of
 from deskgate.extension import Extension
 from deskgate.gate.approvals import Answer, Approver
 from deskgate.gate.endpoint import Capability, Endpoint
@@ -33,11 +29,8 @@ from deskgate.pause import Pause
 from deskgate.rule_uses import RuleUses
 from deskgate.servers import Servers
 from deskgate.status import FolderStatus, Permission, Permissions, Status, with_state
-from deskgate.text import visible
 from deskgate.tokens import Tokens
 from deskgate.workers import in_worker
-
-log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 E = TypeVar("E", bound=Extension)
@@ -70,15 +63,13 @@ class Service:
         self._gate.settings.on_rule_used = self._rule_uses.note
         self._tokens = Tokens(locations)
         self._servers = Servers(self.catalog, self._tokens, locations.suffix, self._publish_status)
-        self._editor = ConfigEditor(locations)
-        self._reloading = asyncio.Lock()
-        self._config_error: str | None = None
-        self._revision = 0
+        self._live = LiveConfig(locations, self._apply, self._publish_status)
+        self._live.notices.add(self.notice_listeners.tell)
         self._hosts: dict[str, Sequence[str]] = {}  # by door
         self._published: Status | None = None
 
     async def start(self) -> None:
-        await in_worker(self._editor.create_if_absent)
+        await self._live.create_if_absent()
         self._pause.restore()
         await self._rule_uses.start()
         await self._history.start()
@@ -90,12 +81,10 @@ class Service:
             extension.status_changed.add(lambda _: self._publish_status())
             extension.start(self._tokens)
         self._offer()
-        self._watcher = ConfigWatcher(self.locations.config_file, self.reload)
-        await self._watcher.start()
-        await self.reload()
+        await self._live.start()
 
     async def stop(self) -> None:
-        await self._watcher.stop()
+        await self._live.stop()
         self._pause.stop_timer()
         await self._gate.close()
         await self._rule_uses.stop()
@@ -130,7 +119,7 @@ class Service:
     def status(self) -> Status:
         servers = self._servers.statuses()
         paused, pending = self._gate.settings.paused, len(self._gate.approvals.prompts)
-        problems = [each for each in (self._config_error, self._history.problem) if each]
+        problems = [each for each in (self._live.error, self._history.problem) if each]
         problems += [f"{each.name}: {each.detail}" for each in servers if each.state == "problem"]
         status = Status(
             state="ready",
@@ -144,9 +133,9 @@ class Service:
                 for name, folder in self.config.folders.items()
             ),
             config_file=str(self.locations.config_file),
-            config_error=self._config_error,
+            config_error=self._live.error,
             paused_until=self._pause.until,
-            revision=self._revision,
+            revision=self._live.revision,
         )
         for extension in self._extensions:
             status = extension.add_status(status)
@@ -185,15 +174,10 @@ class Service:
 
     async def edit_config(self, edit: Callable[[ConfigEditor], T]) -> T:
         """Make an edit and put it in force. Raises `DeskgateError` if it cannot be made."""
-        async with self._reloading:
-            await self._load(is_own_edit=False)  # or an outside edit could pass for a part of it
-            result = await in_worker(edit, self._editor)
-            await self._load(is_own_edit=True)
-        return result
+        return await self._live.edit(edit)
 
     async def reload(self) -> None:
-        async with self._reloading:
-            await self._load(is_own_edit=False)
+        await self._live.reload()
 
     async def retry_server(self, name: str) -> None:
         """Connect afresh now, however long the wait between tries has grown."""
@@ -228,24 +212,7 @@ class Service:
         """Through the log and the gate, to an endpoint of a door's own that has no path."""
         return await self.catalog.invoke(invocation, partial(self._gate.enter, endpoint))
 
-    async def _load(self, is_own_edit: bool) -> None:
-        try:
-            config = await in_worker(load.load, self.locations.config_file)
-        except ConfigError as error:
-            if str(error) != self._config_error:
-                log.warning("%s", error)
-            self._config_error = str(error)
-        else:
-            self._config_error = None
-            if config != (old := self.config):
-                self._apply(config)
-                if not is_own_edit and old is not CLOSED and (news := widening_notice(old, config)):
-                    log.info("%s", visible(news))
-                    self.notice_listeners.tell(news)
-        self._publish_status()
-
     def _apply(self, config: Config) -> None:
-        self._revision += 1
         self._rule_uses.keep_only(config.rules)
         self._gate.apply(config)
         for extension in self._extensions:

@@ -1,7 +1,8 @@
 """Wording shared by everything that talks to a person or an agent."""
 
 import difflib
-from collections.abc import Iterable
+import itertools
+from collections.abc import Container, Iterable
 
 # Unicode calls these letters or marks, yet they draw nothing.
 _BLANKS = frozenset("\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0")
@@ -27,6 +28,12 @@ def suggestion(wrong: str, choices: Iterable[str]) -> str:
     if near := difflib.get_close_matches(wrong[:100].lower(), choices, n=1):
         return f'Did you mean "{near[0]}"?'
     return f"Use one of: {', '.join(choices)}." if choices else "Leave it out."
+
+
+def free_name(stem: str, taken: Container[str]) -> str:
+    """`stem`, or else the first of `stem-2`, `stem-3` and so on that is not taken."""
+    candidates = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    return next(name for name in candidates if name not in taken)
 
 
 def shortened(text: str, length: int = 200) -> str:

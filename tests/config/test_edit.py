@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from deskgate.config.edit import ConfigEditor, EditError
+from deskgate.config.edit import ConfigEditor
+from deskgate.config.file import EditError
 from deskgate.config.load import load
 from deskgate.config.model import Rule, Server
 from deskgate.config.problems import ConfigError

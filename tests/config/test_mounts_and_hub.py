@@ -1,6 +1,7 @@
 import pytest
 
-from deskgate.config.edit import ConfigEditor, EditError
+from deskgate.config.edit import ConfigEditor
+from deskgate.config.file import EditError
 from deskgate.config.load import load, parse
 from deskgate.config.model import Mount
 from deskgate.config.problems import ConfigError

@@ -1,7 +1,8 @@
 import pytest
 
 from deskgate.config import load
-from deskgate.config.edit import ConfigEditor, EditError
+from deskgate.config.edit import ConfigEditor
+from deskgate.config.file import EditError
 from deskgate.locations import Locations
 
 RULE = '[[rules]]\ndecision = "deny"\naction = "desktop.open"\n'

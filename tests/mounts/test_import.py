@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from deskgate.config import load
 from deskgate.config.edit import ConfigEditor
+from deskgate.config.file import ConfigFile
 from deskgate.config.model import Config, Hub, Mount
 from deskgate.config.mounts import KEYRING
 from deskgate.errors import DeskgateError
@@ -50,7 +51,7 @@ def one(home):
 @pytest.fixture
 def locations(home):
     locations = Locations.under(home / "deskgate")
-    ConfigEditor(locations).create_if_absent()
+    ConfigFile(locations).create_if_absent()
     return locations
 
 

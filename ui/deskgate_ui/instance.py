@@ -21,11 +21,11 @@ def diagnostic_log(locations: Locations) -> Path:
 
 def locations_to_edit() -> Locations:
     """The running app's files. With no app, this shell's, which a relay will then use too."""
-    from deskgate.config.edit import ConfigEditor  # slow, and `deskgate stop` can do without
+    from deskgate.config.file import ConfigFile  # slow, and `deskgate stop` can do without
 
     if remote.tell_if_running("reload"):
         return Locations.remembered()
     locations = Locations.current()
     locations.remember()
-    ConfigEditor(locations).create_if_absent()
+    ConfigFile(locations).create_if_absent()
     return locations

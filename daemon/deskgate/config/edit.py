@@ -1,59 +1,33 @@
-"""The app's own edits of config.toml. They keep comments, line endings and encoding."""
+"""The edits that the window and the command line make to config.toml."""
 
-import itertools
 import os
 import re
 import tomllib
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from typing import get_args
 
 import msgspec
-from filelock import FileLock
 
-from deskgate import storage
-from deskgate.config import load
 from deskgate.config.document import Document
-from deskgate.config.model import Action, Config, Decision, Mount, Rule, Server
+from deskgate.config.file import ConfigFile, EditError
+from deskgate.config.model import (
+    DECISIONS,
+    Action,
+    Config,
+    Decision,
+    Mount,
+    Rule,
+    Server,
+    as_written,
+)
 from deskgate.config.mounts import server_of
-from deskgate.config.problems import ConfigError
-from deskgate.config.widening import as_written
-from deskgate.errors import DeskgateError
 from deskgate.locations import Locations
-from deskgate.text import suggestion
-
-STARTER = """\
-# Deskgate applies this file as soon as you save it.
-# A decision is "allow", "ask" or "deny". For example:
-#
-#   [folders.projects]
-#   path = "~/Projects"
-#   read = "allow"
-#   write = "ask"
-#
-#   [clipboard]
-#   read = "deny"
-
-version = 1
-"""
-
-
-class EditError(DeskgateError):
-    """The edit was not made, and the file is as it was."""
+from deskgate.text import free_name, suggestion
 
 
 class ConfigEditor:
     def __init__(self, locations: Locations) -> None:
-        self._locations = locations
-        self._path = locations.config_file
-
-    def create_if_absent(self) -> None:
-        """Only while no app is running: one that is would trade its denies for the defaults."""
-        with self._lock():
-            # A dangling link is not absent: the dotfiles it points to may come later.
-            if not os.path.lexists(self._path):
-                storage.save(self._path, STARTER.encode())
+        self._editing = ConfigFile(locations).editing
 
     def add_folder(
         self,
@@ -72,7 +46,7 @@ class ConfigEditor:
                 raise EditError(f'{path} is already exposed as "{known}".')
             if not known and name in config.folders:
                 raise EditError(f'A folder named "{name}" exists. Choose another name.')
-            name = known or name or _free_name(os.path.basename(path), config)
+            name = known or name or _folder_name(os.path.basename(path), config)
             levels = {key: level for key, level in (("read", read), ("write", write)) if level}
             if known:
                 document.update_table("folders", name, levels)
@@ -196,33 +170,6 @@ class ConfigEditor:
         with self._editing() as (document, _config):
             document.update_section(section, {key: level})
 
-    @contextmanager
-    def _editing(self) -> Iterator[tuple[Document, Config]]:
-        with self._lock():
-            content = load.read(self._path)
-            text, encoding = load.decode(content)
-            original = text.replace("\r\n", "\n")
-            config = load.parse(original)
-            document = Document(original)
-            yield document, config
-            edited = document.text
-            if edited == original:
-                return
-            edited = edited if edited.strip() else STARTER
-            try:
-                load.parse(edited)
-                mark = "\ufeff" if content.startswith("\ufeff".encode(encoding)) else ""
-                newline = "\r\n" if "\r\n" in text else "\n"
-                storage.save(self._path, (mark + edited.replace("\n", newline)).encode(encoding))
-            except ConfigError as error:
-                raise EditError(f"Nothing was changed: {error.message}") from None
-            except (OSError, UnicodeError) as error:
-                raise EditError(f"{self._path} cannot be saved: {error}") from None
-
-    def _lock(self) -> FileLock:
-        self._locations.create()
-        return FileLock(self._locations.run / "config.lock", mode=0o600)
-
 
 def folder_around(config: Config, path: str) -> str | None:
     """The innermost exposed folder that holds `path` without being it."""
@@ -241,7 +188,7 @@ def _check_nothing_opens(config: Config, name: str) -> None:
     inner = config.folders[name]
     if (around := folder_around(config, inner.path)) is None:
         return
-    outer, strictness = config.folders[around], get_args(Decision).index
+    outer, strictness = config.folders[around], DECISIONS.index
     if (
         strictness(inner.read) > strictness(outer.read)
         or strictness(inner.write) > strictness(outer.write)
@@ -260,10 +207,9 @@ def _check_among(kind: str, name: str, names: Collection[str]) -> None:
         raise EditError(f'"{name}" is not among the {kind}. {advice}')
 
 
-def _free_name(wish: str, config: Config) -> str:
+def _folder_name(wish: str, config: Config) -> str:
     stem = re.sub(r"\W+", "-", wish.lower()).strip("-") or "folder"
-    candidates = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    return next(name for name in candidates if name not in config.folders)
+    return free_name(stem, config.folders)
 
 
 def _portable(path: str) -> str:

@@ -1,11 +1,12 @@
 """An immutable snapshot of config.toml. Field names are the file's keys."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import msgspec
 
 Decision = Literal["allow", "ask", "deny"]
+DECISIONS: tuple[Decision, ...] = get_args(Decision)  # the strictest last
 Action = Literal[
     "files.read", "files.write",
     "clipboard.read", "clipboard.write",
@@ -15,6 +16,11 @@ Action = Literal[
     "mounts.call", "hub.call", "plugins.call",
 ]  # fmt: skip
 Text = Annotated[str, msgspec.Meta(min_length=1)]
+
+# The actions whose level is one setting. For files it is the folder's, and each mount has its own.
+LEVELLED: tuple[Action, ...] = tuple(
+    action for action in get_args(Action) if not action.startswith(("files.", "mounts."))
+)
 
 # Calls to what others provide, and the key by which a rule names the provider.
 PROVIDER_KEYS: dict[Action, str] = {
@@ -145,3 +151,14 @@ CLOSED = Config(
     hub=Hub(call="deny"),
     plugins=Plugins(call="deny"),
 )
+
+
+def level_of(config: Config, action: Action) -> Decision:
+    section, _, setting = action.partition(".")
+    level: Decision = getattr(getattr(config, section), setting)
+    return level
+
+
+def as_written(rule: Rule) -> Rule:
+    """Where a link leads today is no part of which rule this is."""
+    return msgspec.structs.replace(rule, resolved_path=None)

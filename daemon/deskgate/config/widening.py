@@ -3,31 +3,25 @@
 import shlex
 from collections.abc import Iterator
 from pathlib import PurePath
-from typing import get_args
 
 import msgspec
 from msgspec.structs import replace
 
-from deskgate.config.model import Action, Config, Decision, Folder, Mount, Rule, Server
+from deskgate.config.model import (
+    DECISIONS,
+    LEVELLED,
+    Config,
+    Decision,
+    Folder,
+    Mount,
+    Rule,
+    Server,
+    as_written,
+    level_of,
+)
 from deskgate.config.mounts import server_of
 
-# The actions whose level is one setting. For files it is the folder's, and each mount has its own.
-LEVELLED: tuple[Action, ...] = tuple(
-    action for action in get_args(Action) if not action.startswith(("files.", "mounts."))
-)
-_STRICTNESS = get_args(Decision).index
 _MOST_NAMED = 6
-
-
-def level_of(config: Config, action: Action) -> Decision:
-    section, _, setting = action.partition(".")
-    level: Decision = getattr(getattr(config, section), setting)
-    return level
-
-
-def as_written(rule: Rule) -> Rule:
-    """Where a link leads today is no part of which rule this is."""
-    return replace(rule, resolved_path=None)
 
 
 def widening_notice(old: Config, new: Config) -> str:
@@ -79,7 +73,7 @@ def _levels(old: Config, new: Config) -> Iterator[str]:
 
 
 def _level(key: str, old: Decision, new: Decision) -> Iterator[str]:
-    if _STRICTNESS(new) < _STRICTNESS(old):
+    if DECISIONS.index(new) < DECISIONS.index(old):
         yield f"{key} went from {old} to {new}"
 
 

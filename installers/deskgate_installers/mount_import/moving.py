@@ -1,6 +1,5 @@
 """Takes the secrets out of a mount, and leaves ${keyring:NAME} in their place."""
 
-import itertools
 import re
 from collections.abc import Iterable, Iterator
 
@@ -8,6 +7,7 @@ from msgspec.structs import replace
 
 from deskgate.config.model import Mount
 from deskgate.config.mounts import VARIABLE
+from deskgate.text import free_name
 from deskgate_installers.mount_import.reading import Unusable
 from deskgate_installers.mount_import.spotting import literal_spans, secret_spans
 
@@ -23,8 +23,7 @@ class TokenNames:
     def take(self, mount: str, purpose: str) -> str:
         owner, purpose = _slug(mount)[:14] or "mount", _slug(purpose)
         stem = f"{owner}.{purpose.removeprefix(owner + '-')}"[:_LONGEST_STEM].rstrip(".-")
-        candidates = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-        self._taken.add(name := next(each for each in candidates if each not in self._taken))
+        self._taken.add(name := free_name(stem, self._taken))
         return name
 
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
-from deskgate.config.model import Decision
+from deskgate.config.model import DECISIONS, Decision
 from deskgate_ui.bridge import Bridge
 from deskgate_ui.widgets.basics import STRETCH, Choice, Label, Tick, column, heading, row
 from deskgate_ui.widgets.words import level_name
@@ -19,7 +19,6 @@ W = TypeVar("W", bound=QWidget)
 LOOK_AGAIN_MS = 2000
 MOST_ROWS = 60  # cards are slow to lay out
 FEWEST_TO_FILTER = 8
-_LEVELS: tuple[Decision, ...] = ("allow", "ask", "deny")
 _OPENING_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_F4, Qt.Key.Key_Up, Qt.Key.Key_Down)
 
 
@@ -117,14 +116,14 @@ class LevelChoice(Choice):
         super().__init__()
         self._chosen = chosen
         self._in_force = -1
-        self.addItems([level_name(level) for level in _LEVELS])
+        self.addItems([level_name(level) for level in DECISIONS])
         self.setCurrentIndex(self._in_force)
         self.setAccessibleName(name)
         self.setMinimumWidth(84)
         self.activated.connect(self._note_wish)
 
     def show_level(self, level: Decision) -> None:
-        self._in_force = _LEVELS.index(level)
+        self._in_force = DECISIONS.index(level)
         self.setCurrentIndex(self._in_force)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -136,7 +135,7 @@ class LevelChoice(Choice):
 
     def _note_wish(self, at: int) -> None:
         self.setCurrentIndex(self._in_force)
-        self._chosen(_LEVELS[at])
+        self._chosen(DECISIONS[at])
 
 
 class Switch(Tick):

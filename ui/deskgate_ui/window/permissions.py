@@ -7,8 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout, QLineEdit
 
-from deskgate.config.model import Action, Rule
-from deskgate.config.widening import LEVELLED
+from deskgate.config.model import LEVELLED, Action, Rule
 from deskgate.service import Service
 from deskgate.status import Permission, Permissions
 from deskgate_ui.bridge import Bridge
