@@ -205,7 +205,7 @@ async def test_what_is_still_missing_behind_a_linked_config_folder_asks(files, h
 
 
 def test_links_and_folders_that_change_between_calls_count_at_once(tmp_path, home, monkeypatch):
-    monkeypatch.setattr(observations, "_COARSEST_CLOCK_SECONDS", 0.02)
+    monkeypatch.setattr(observations, "_TICK_SECONDS", 0.02)
     root = tmp_path / "R"
     for directory in (home / ".config", tmp_path / "app/data", *(root / name for name in "abcde")):
         directory.mkdir(parents=True)

@@ -144,7 +144,8 @@ class Guard:
                     return True
                 # FAT and SMB answer to a short name, such as ENV~1, that they do not list.
                 parent, _, name = path.rpartition(os.sep)
-                names = seen.entries(parent + os.sep) if re.search(r"~\w", name) else ()
+                is_short = "~" in name and re.search(r"~\w", name)
+                names = seen.entries(parent + os.sep) if is_short else ()
                 if names and folded(name) not in map(folded, names):
                     return True
         return False

@@ -1,5 +1,6 @@
 """How file names are compared and shown."""
 
+import functools
 import os
 import re
 import unicodedata
@@ -21,6 +22,7 @@ def folded(name: str) -> str:
     return caseless(name).rstrip(". ")
 
 
+@functools.lru_cache(maxsize=256)  # every call asks about the same few
 def folded_path(path: str) -> str:
     return os.sep.join(map(folded, path.split(os.sep)))
 

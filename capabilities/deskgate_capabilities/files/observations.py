@@ -9,7 +9,9 @@ from contextlib import suppress
 from deskgate_capabilities.files.links import Route, follow, link_target
 from deskgate_capabilities.files.stalls import unless_stalled
 
-_COARSEST_CLOCK_SECONDS = 2
+# How far apart two changes may be and still get the same time.
+_TICK_SECONDS = 0.05
+_COARSEST_TICK_SECONDS = 2  # on file systems that keep no fractions of a second
 
 
 class Observations:
@@ -42,8 +44,8 @@ class Observations:
             self._entries[directory] = []
             if status := self.status(directory):
                 self._stamps[directory] = _stamp(status)
-                # Another change so soon after the last might get the same time.
-                self._can_check &= status.st_ctime < time.time() - _COARSEST_CLOCK_SECONDS
+                tick = _TICK_SECONDS if status.st_ctime_ns % 10**9 else _COARSEST_TICK_SECONDS
+                self._can_check &= status.st_ctime < time.time() - tick
                 with suppress(OSError):
                     self._entries[directory] = os.listdir(directory)
         return self._entries[directory]

@@ -130,7 +130,9 @@ class Gate:
         call.waiters.append(via)
         self._note_waiters(call)
         try:
-            await asyncio.wait([call.task], timeout=via.hold_seconds)
+            await asyncio.sleep(0)  # time enough for most calls, which then need no timer
+            if not call.task.done():
+                await asyncio.wait([call.task], timeout=via.hold_seconds)
         except asyncio.CancelledError:
             if call.ticket is None:  # nobody could ever come back for it
                 _withdraw(call)

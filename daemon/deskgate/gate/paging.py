@@ -40,6 +40,8 @@ class LongResult(Paged):
         part: str | Sequence[Any]
         if isinstance(whole, bytes):
             part, end = _cut(whole, start, max_bytes)
+        elif start == 0 and self.size() <= max_bytes:  # usual, and quicker than item by item
+            part, end = whole, len(whole)
         else:
             end, room = start, max_bytes
             while end < len(whole):

@@ -61,7 +61,7 @@ class Passage:
             plan: Plan = await call.endpoint.plan(call.arguments, context)
             verdict = self._decide(plan, context)
         else:
-            plan, verdict, result = await workers.in_worker(self._plan_and_try, context)
+            plan, verdict, result = await workers.quickly_in_worker(self._plan_and_try, context)
             if result is not None:
                 return result
         approved = verdict.decision == "ask"

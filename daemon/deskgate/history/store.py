@@ -12,7 +12,7 @@ from deskgate.history import database
 from deskgate.history.database import Database
 from deskgate.history.record import CallRecord
 from deskgate.listeners import Listeners
-from deskgate.workers import in_worker
+from deskgate.workers import in_worker, quick_result
 
 log = logging.getLogger(__name__)
 
@@ -88,7 +88,7 @@ class HistoryStore:
             records = [copy.copy(record) for record in batch.values()]
             problem = notice = None
             try:
-                notice = await asyncio.wrap_future(self._thread.submit(self._write, records))
+                notice = await quick_result(self._thread.submit(self._write, records))
             except Exception as error:  # whatever it is, the next batch must be tried
                 problem = f"{self._path.name} cannot be written ({error}), so changes are refused."
                 self._backlog, later = batch, self._backlog

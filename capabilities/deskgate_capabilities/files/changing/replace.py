@@ -44,7 +44,10 @@ def apply_edit(text: str, edit: Edit, name: str) -> str:
         raise CallError("too_large", f"{name} would make the file larger than {limit}.")
     if ending == "\r\n":
         return _replace_keeping_endings(text, starts, old, new)
-    edited = plain.replace(old, new, count)
+    if edit.all:
+        edited = plain.replace(old, new)
+    else:  # its place is known, and `replace` would look for it twice more
+        edited = "".join((plain[: (at := next(starts))], new, plain[at + len(old) :]))
     return edited.replace("\n", "\r") if ending == "\r" else edited
 
 

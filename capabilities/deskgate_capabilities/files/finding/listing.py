@@ -102,7 +102,8 @@ def _list(place: Place, depth: int) -> Result:
             break
         if visit.depth == depth:
             visit.entries.clear()
-    entries.sort(key=lambda entry: entry["name"].replace("/", "\0"))
+    if depth > 1:
+        entries.sort(key=lambda entry: entry["name"].replace("/", "\0"))
     return {"entries": entries[:MOST_ENTRIES], **skipped.as_fields()}
 
 

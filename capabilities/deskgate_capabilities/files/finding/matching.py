@@ -39,19 +39,17 @@ class Matcher:
     def matches(self, descriptor: int) -> Iterable[Result]:
         """Each with `line` and `text`. Raises UnsearchableError, perhaps after some of them."""
         first = os.read(descriptor, _FIRST_BYTES)
-        rest = iter(lambda: os.read(descriptor, CHUNK_BYTES), b"")
-        chunks: Iterable[bytes] = itertools.chain([first], rest)
         if self._encoding or first.startswith(_MARK_STARTS):
-            chunks = self._as_utf8(first, rest)
-        elif b"\0" in first:
+            return self._in_blocks(_whole_lines(self._as_utf8(first, _rest_of(descriptor))))
+        if b"\0" in first:
             raise UnsearchableError("binary")
-        elif (
+        if (
             len(first) < _FIRST_BYTES
             and not (self._anchors_at_end or self._needs_valid_text)
             and self._find(first, 0) < 0
         ):
             return ()  # most files end here
-        return self._in_blocks(_whole_lines(chunks))
+        return self._in_blocks(_whole_lines(itertools.chain([first], _rest_of(descriptor))))
 
     def _as_utf8(self, first: bytes, rest: Iterator[bytes]) -> Iterator[bytes]:
         encoding = encoding_of(first, self._encoding)
@@ -138,6 +136,10 @@ def _finder(pattern: bytes, regex: bool, ignore_case: bool) -> Callable[[bytes, 
         return match.start() if (match := compiled.search(text, position)) else -1
 
     return find
+
+
+def _rest_of(descriptor: int) -> Iterator[bytes]:
+    return iter(lambda: os.read(descriptor, CHUNK_BYTES), b"")
 
 
 def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:

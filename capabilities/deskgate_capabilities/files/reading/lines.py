@@ -7,6 +7,7 @@ from deskgate_capabilities.files.opening import CHUNK_BYTES
 
 Source = io.FileIO | io.BytesIO
 
+_FIRST_TAIL_BYTES = 4096  # most tails are short
 _ZERO_OR_FULL = bytes([0] + [255] * 255)
 
 
@@ -31,8 +32,9 @@ def start_of_tail(file: Source, encoding: TextEncoding, count: int, size: int) -
     width, first = len(encoding.newline), len(encoding.mark)
     # A newline at the very end closes the last line rather than opening one.
     end = size - size % width - width
+    step = _FIRST_TAIL_BYTES
     while end > first:
-        start = max(first, end - CHUNK_BYTES)
+        start, step = max(first, end - step), min(4 * step, CHUNK_BYTES)
         file.seek(start)
         units = newline_units(file.read(end - start), encoding)
         if (here := units.count(b"\n")) >= count:
