@@ -18,7 +18,7 @@ def relay_program() -> str:
 
 
 def app_command() -> list[str]:
-    if sys.platform == "win32" and not getattr(sys, "frozen", False):
+    if sys.platform == "win32":
         # deskgate.exe would keep a console window open.
         return [str(Path(sys.executable).with_name("pythonw.exe")), "-P", "-m", "deskgate_ui"]
     return [_find("deskgate")]

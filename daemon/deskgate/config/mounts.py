@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from deskgate.config.checks import absolute, check_name
-from deskgate.config.model import LOGINS_KEY, Mount
+from deskgate.config.model import LOGINS_KEY, Config, Mount
 from deskgate.config.problems import ConfigError, Key
 from deskgate.mdp import is_loopback
 
@@ -43,6 +43,12 @@ def checked_mount(mount: Mount, key: Key) -> Mount:
 
 def keyring_names(mount: Mount) -> set[str]:
     return {name for text in private_texts(mount) for name in KEYRING.findall(text)}
+
+
+def keyring_names_in_use(config: Config) -> set[str]:
+    """Those that any server or mount names."""
+    of_servers = {server.token for server in config.servers.values() if server.token}
+    return of_servers.union(*map(keyring_names, config.mounts.values()))
 
 
 def private_texts(mount: Mount) -> tuple[str, ...]:

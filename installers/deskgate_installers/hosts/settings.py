@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from deskgate.errors import DeskgateError
+from deskgate_installers.errors import parsing
 from deskgate_installers.hosts import json_edit, json_scan, toml_edit
 from deskgate_installers.hosts.known import Host
 
@@ -19,18 +20,11 @@ class Settings:
         self._is_toml = file.suffix == ".toml"
         self._editor = toml_edit if self._is_toml else json_edit
         self._keys = (host.servers_key, ENTRY_NAME)
-        try:
+        with parsing(file, self._is_toml):
             text = content.decode()
             self._bom = _BOM if text.startswith(_BOM) else ""
             self._text = text.removeprefix(_BOM)
             self._data = self._parse()
-        except UnicodeDecodeError:
-            raise DeskgateError(f"{file} is not UTF-8. Save it as UTF-8 and try again.") from None
-        except (ValueError, RecursionError) as error:
-            raise DeskgateError(
-                f"{file} is not valid {'TOML' if self._is_toml else 'JSON'}: {error}. "
-                "Correct it and try again."
-            ) from None
         if not isinstance(self._data, dict) or not isinstance(self._servers, dict):
             raise DeskgateError(
                 f'{file} should hold its servers by name, under "{host.servers_key}". '

@@ -10,7 +10,7 @@ from typing import Any
 import webencodings
 
 from deskgate.errors import DeskgateError
-from deskgate_installers.errors import explained
+from deskgate_installers.errors import explained, parsing
 from deskgate_installers.hosts import json_scan
 from deskgate_installers.hosts.known import known_hosts
 
@@ -82,16 +82,9 @@ def _parsed(file: Path) -> Any:
     if len(content) > LARGEST_BYTES:
         raise DeskgateError(f"{file} is over 64 MB. Check that it is the right one.")
     is_toml = ".toml" in file.name.lower()
-    try:
+    with parsing(file, is_toml):
         text = webencodings.decode(content, "utf-8", errors="strict")[0]
         return tomllib.loads(text) if is_toml else json_scan.parse(text)
-    except UnicodeDecodeError:
-        raise DeskgateError(f"{file} is not UTF-8. Save it as UTF-8 and try again.") from None
-    except (ValueError, RecursionError) as error:
-        raise DeskgateError(
-            f"{file} is not valid {'TOML' if is_toml else 'JSON'}: {error}. "
-            "Correct it and try again."
-        ) from None
 
 
 def _project_of(file: Path) -> Path | None:

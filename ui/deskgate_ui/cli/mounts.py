@@ -15,7 +15,7 @@ import msgspec
 from deskgate.config import load
 from deskgate.config.edit import ConfigEditor
 from deskgate.config.model import Mount
-from deskgate.config.mounts import keyring_names
+from deskgate.config.mounts import keyring_names, keyring_names_in_use
 from deskgate.errors import CallError, DeskgateError
 from deskgate.hub.access import token_names
 from deskgate.locations import Locations
@@ -75,10 +75,7 @@ def remove(options: Namespace) -> None:
     asyncio.run(login.sign_out(options.name, mount, locations, Tokens(locations)))
     print(visible(f'Removed "{options.name}".'))
     config = load.load(locations.config_file)
-    unused = keyring_names(mount).difference(
-        (each.token for each in config.servers.values()),
-        *map(keyring_names, config.mounts.values()),
-    )
+    unused = keyring_names(mount) - keyring_names_in_use(config)
     for name in sorted(unused & set(token_names(locations))):
         print(f"Its secret stays in the keyring. To delete it: deskgate token remove {name}")
 

@@ -20,3 +20,10 @@ class Finding(NamedTuple):
 
 
 NEEDS_CONFIG = Finding("skipped", "Not checked until the config loads.")
+
+
+def by_name(findings: dict[str, Finding], has_config: bool) -> list[Finding]:
+    """One for each server, mount or plugin, or else one that says why there is none."""
+    if not findings:
+        return [Finding("skipped", "None in the config.") if has_config else NEEDS_CONFIG]
+    return [finding._replace(name=name) for name, finding in findings.items()]

@@ -18,10 +18,9 @@ from deskgate_capabilities.mounts.variables import resolved
 from deskgate_capabilities.plugins.discovery import PluginError, located
 from deskgate_capabilities.processes.environment import current_login
 from deskgate_capabilities.processes.programs import find_program
-from deskgate_ui.doctor.finding import NEEDS_CONFIG, Finding
+from deskgate_ui.doctor.finding import NEEDS_CONFIG, Finding, by_name
 from deskgate_ui.doctor.instance import Instance
 
-_NONE = Finding("skipped", "None in the config.")
 _DENIED = Finding("skipped", "Denied in the config.")
 _AGAIN = "Run `deskgate doctor` again in a moment."
 
@@ -41,7 +40,7 @@ async def check_mounts(instance: Instance) -> list[Finding]:
         tokens = _QuietTokens(instance.locations)
         checked = await asyncio.gather(*(_stopped_mount(*each, tokens) for each in rest.items()))
         findings |= zip(rest, checked, strict=True)
-    return _by_name(findings, instance)
+    return by_name(findings, instance.config is not None)
 
 
 def check_plugins(instance: Instance) -> list[Finding]:
@@ -49,7 +48,7 @@ def check_plugins(instance: Instance) -> list[Finding]:
     findings = {each["name"]: _running_plugin(each) for each in running}
     for name in instance.config.plugins.enabled if instance.config else ():
         findings[name] = findings.get(name) or _stopped_plugin(name)
-    return _by_name(findings, instance)
+    return by_name(findings, instance.config is not None)
 
 
 def check_hub(instance: Instance) -> list[Finding]:
@@ -85,12 +84,6 @@ def _stopped_hub(hub: Hub) -> Finding:
         remedy = "Stop the program that has the port, or change `listen` under [hub]."
         return Finding("failure", f"It cannot listen on {hub.listen}: {error.strerror}.", remedy)
     return Finding("ok", f"It can listen on {hub.listen}")
-
-
-def _by_name(findings: dict[str, Finding], instance: Instance) -> list[Finding]:
-    if not findings:
-        return [_NONE if instance.config else NEEDS_CONFIG]
-    return [finding._replace(name=name) for name, finding in findings.items()]
 
 
 def _running_mount(mount: dict[str, Any]) -> Finding:

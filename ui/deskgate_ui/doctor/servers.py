@@ -11,7 +11,7 @@ from deskgate.mdp.dialer import Dialer
 from deskgate.mdp.probe import probe
 from deskgate.tokens import KeyringIsLocked, MissingToken, TokenError, Tokens
 from deskgate_capabilities.mounts.oauth_store import has_login
-from deskgate_ui.doctor.finding import NEEDS_CONFIG, Finding, Level
+from deskgate_ui.doctor.finding import Finding, Level, by_name
 from deskgate_ui.doctor.instance import Instance
 
 _CONNECT_SECONDS = 5
@@ -54,9 +54,7 @@ async def check_servers(instance: Instance) -> list[Finding]:
         tokens = Tokens(instance.locations)
         tried = await asyncio.gather(*(_try(server, tokens) for server in rest.values()))
         findings |= zip(rest, tried, strict=True)
-    if not findings:
-        return [Finding("skipped", "None in the config.") if instance.config else NEEDS_CONFIG]
-    return [finding._replace(name=name) for name, finding in findings.items()]
+    return by_name(findings, instance.config is not None)
 
 
 async def _try(server: Server, tokens: Tokens) -> Finding:

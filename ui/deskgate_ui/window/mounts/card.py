@@ -8,6 +8,7 @@ from deskgate.config.mounts import keyring_names
 from deskgate.service import Service
 from deskgate.status import MountStatus
 from deskgate_capabilities.mounts.extension import Mounts
+from deskgate_capabilities.mounts.oauth import has_own_authorization
 from deskgate_ui.bridge import Bridge, Latest
 from deskgate_ui.widgets.basics import STRETCH, Card, Label, button, column, heading, row
 from deskgate_ui.widgets.notices import ask
@@ -96,9 +97,8 @@ class MountCard(Card):
         self.level.show_level(mount.call)
         self.log.setVisible(status.log_file is not None)
         self.secrets.setVisible(bool(keyring_names(mount)))
-        has_own_header = "authorization" in map(str.lower, mount.headers)
         for action in (self.sign_in, self.sign_out):
-            action.setVisible(mount.url is not None and not has_own_header)
+            action.setVisible(mount.url is not None and not has_own_authorization(mount))
         self.retry.setEnabled(status.state != "off")
         self.update()
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from deskgate.config.model import Mount
-from deskgate.config.mounts import keyring_names
+from deskgate.config.mounts import keyring_names, keyring_names_in_use
 from deskgate.hub.access import token_names
 from deskgate.service import Service
 from deskgate.tokens import Tokens
@@ -62,8 +62,7 @@ async def remove_mount(service: Service, name: str, with_secrets: bool) -> None:
     await service.edit_config(lambda editor: editor.remove_mount(name))
     await login.sign_out(name, mount, service.locations, tokens)
     if with_secrets:
-        used = {each.token for each in service.config.servers.values()}
-        used = used.union(*map(keyring_names, service.config.mounts.values()))
+        used = keyring_names_in_use(service.config)
         for each in keyring_names(mount).intersection(await tokens.names()) - used:
             await service.remove_token(each)
 
