@@ -83,3 +83,17 @@ def test_a_command_is_seen_through_any_depth_of_quoting(words, depth):
     for _ in range(depth):
         argv = ["sh", "-c", shlex.join(argv)]
     assert any(list(line[-len(words) :]) == words for line in mentions(argv))
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("a;b&c|d(e)f`g{h}i\rj\nk", [(each,) for each in "abcdefghijk"]),
+        ("a<b>c,d[e]f\tg\u3000记\udcff", [(*"abcdefg", "记\udcff")]),
+        ("r^m $'-r'\"f\" $x", [("rm", "-rf", "$x")]),
+        ("r\\\nm a\\b", [("rm", "ab"), ("r/",), ("m", "a/b")]),
+        ("ls\n\nls \n", [("ls",)]),
+    ],
+)
+def test_text_is_split_as_any_shell_might(text, lines):
+    assert list(mentions((), [text])) == lines

@@ -5,9 +5,14 @@ from collections.abc import Iterable, Sequence
 
 Words = tuple[str, ...]
 
-_SEPARATORS = re.compile(r"[;&|()`{}\r\n]")
-_BETWEEN_WORDS = re.compile(r"[\s<>,\[\]]+")
-_QUOTING = re.compile(r"""\\\n|\$(?=["'])|["'\\^]""")
+_SEPARATORS = b";&|()`{}\r"
+_BETWEEN_WORDS = b"<>,[]"
+# On bytes, because a text that is not ASCII is translated many times more slowly.
+_AS_WHITESPACE = bytes.maketrans(
+    _SEPARATORS + _BETWEEN_WORDS, b"\n" * len(_SEPARATORS) + b" " * len(_BETWEEN_WORDS)
+)
+_QUOTING_PAIRS = re.compile(rb"""\\\n|\$(?=["'])""")
+_QUOTING = b"\"'\\^"
 
 
 def mentions(argv: Sequence[str], texts: Iterable[str] = ()) -> tuple[Words, ...]:
@@ -15,10 +20,16 @@ def mentions(argv: Sequence[str], texts: Iterable[str] = ()) -> tuple[Words, ...
 
     Quotes are dropped, not parsed: what is quoted may well be handed to another shell.
     """
-    found = [tuple(argv)]
+    lines: dict[str, None] = {}
     for text in (*argv[1:], *texts):
         # A backslash quotes in one shell, and separates folders in another.
-        for reading in {text, text.replace("\\", "/")}:
-            for line in _SEPARATORS.split(_QUOTING.sub("", reading)):
-                found.append(tuple(filter(None, _BETWEEN_WORDS.split(line))))
-    return tuple(sorted(set(filter(None, found))))
+        for reading in dict.fromkeys((text, text.replace("\\", "/"))):
+            lines.update(dict.fromkeys(_lines(reading)))
+    first_seen: dict[str, str] = {}  # so that a word is held once, however often it comes
+    found = (tuple(map(first_seen.setdefault, words, words)) for words in map(str.split, lines))
+    return tuple(dict.fromkeys(filter(None, (tuple(argv), *found))))
+
+
+def _lines(text: str) -> list[str]:
+    content = _QUOTING_PAIRS.sub(b"", text.encode(errors="surrogatepass"))
+    return content.translate(_AS_WHITESPACE, _QUOTING).decode(errors="surrogatepass").split("\n")
