@@ -1,14 +1,18 @@
+import asyncio
+import itertools
 import json
 import shutil
 import subprocess
 import sys
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import psutil
 
 from deskgate.gate.arguments import schema_of
 from deskgate.locations import Locations
 from deskgate_capabilities.clipboard.capability import clipboard_capability
+from deskgate_capabilities.desktop import info as desktop_info
 from deskgate_capabilities.desktop.capability import desktop_capability
 from tests.support.gate import refusal
 from tests.support.systems import linux_only
@@ -22,6 +26,7 @@ async def test_info_describes_this_machine(serve):
     assert (info["os"]["platform"], info["desktop"]) == (sys.platform, "none")
     assert before <= datetime.fromisoformat(info["time"]) <= datetime.now(UTC)
     assert info["cpu"]["threads"] == psutil.cpu_count()
+    assert 0 <= info["cpu"]["used_percent"] <= 100
     assert 0 < info["memory"]["available_bytes"] <= info["memory"]["total_bytes"]
     assert info["disks"][0]["total_bytes"] == shutil.disk_usage("/").total
     assert (info["battery"] is None) == (psutil.sensors_battery() is None)
@@ -41,6 +46,17 @@ async def test_without_a_desktop_only_info_is_listed(serve, monkeypatch):
             assert f"/desktop/{name}" not in listed
             error = await refusal(gate.call(method, f"/desktop/{name}", **arguments), "unavailable")
             assert "start it on their desktop" in error.message
+
+
+async def test_cpu_use_is_sampled_afresh_only_without_a_recent_reading(monkeypatch):
+    clock, readings = SimpleNamespace(time=lambda: now), itertools.count(1)
+    monkeypatch.setattr(desktop_info, "time", clock)
+    monkeypatch.setattr(psutil, "cpu_percent", lambda: next(readings))
+    meter, now = desktop_info.CpuMeter(), 1000
+    assert await asyncio.gather(meter.percent(), meter.percent()) == [2, 2]
+    for step, reading in [(0.05, 2), (1, 3), (60, 5), (-5, 7)]:
+        now += step
+        assert await meter.percent() == reading
 
 
 def test_the_tools_take_little_of_an_agent_s_context(tmp_path):

@@ -19,6 +19,7 @@ An endpoint that is missing from the catalog is turned off, or cannot work on th
 ## GET /desktop/info
 
 The OS, local time, CPU, memory, disks and battery (`null` without one). Sizes are in bytes.
+CPU use is the average since the last call, if that was within ten seconds, and otherwise of now.
 
 ## POST /desktop/notify
 

@@ -1,12 +1,15 @@
 """GET /desktop/info."""
 
 import asyncio
+import math
 import platform
 import sys
 import time
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
+
+import psutil
 
 from deskgate import folders
 from deskgate.gate.arguments import Arguments
@@ -15,36 +18,56 @@ from deskgate.gate.endpoint import Context, Endpoint, Plan, Result
 from deskgate.workers import in_worker
 from deskgate_capabilities.desktop.session import current_session
 
-_CPU_SAMPLE_SECONDS = 0.1
+_SHORTEST_SAMPLE_SECONDS, _LONGEST_SAMPLE_SECONDS = 0.1, 10
 _MOST_DISKS = 64
 # Packages and disc images, which are always full.
 _IMAGE_FILE_SYSTEMS = ("squashfs", "erofs", "iso9660", "udf")
 
 
 def info_endpoint() -> Endpoint[Arguments]:
+    meter = CpuMeter()
+
+    async def plan(_: Arguments, __: Context) -> Plan:
+        summary = "see this computer's system, CPU, memory, disks and battery"
+        return Plan(summary, (Effect("desktop.info"),), describe)
+
+    async def describe() -> Result:
+        machine, disks, used = await asyncio.gather(in_worker(_machine), _disks(), meter.percent())
+        machine["cpu"]["used_percent"] = used
+        return {**machine, "disks": disks}
+
     return Endpoint(
         "GET",
         "/desktop/info",
         "This computer's OS, local time, CPU, memory, disks and battery.",
         Arguments,
-        _plan,
+        plan,
         needs=("desktop.info",),
     )
 
 
-async def _plan(_: Arguments, __: Context) -> Plan:
-    summary = "see this computer's system, CPU, memory, disks and battery"
-    return Plan(summary, (Effect("desktop.info"),), _describe)
+class CpuMeter:
+    """Use is the difference of two readings. Only a call with no recent one has to wait for it."""
 
+    def __init__(self) -> None:
+        self._lock = asyncio.Lock()
+        self._read_at = -math.inf
+        self._percent = 0.0
 
-async def _describe() -> Result:
-    machine, disks = await asyncio.gather(in_worker(_machine), _disks())
-    return {**machine, "disks": disks}
+    async def percent(self) -> float:
+        # On the loop, since psutil remembers the last reading for each thread.
+        async with self._lock:
+            age = time.time() - self._read_at  # a clock that also runs while the machine sleeps
+            if not 0 <= age <= _LONGEST_SAMPLE_SECONDS:
+                psutil.cpu_percent()
+                await asyncio.sleep(_SHORTEST_SAMPLE_SECONDS)
+            elif age < _SHORTEST_SAMPLE_SECONDS:
+                return self._percent
+            self._percent, self._read_at = psutil.cpu_percent(), time.time()
+            return self._percent
 
 
 def _machine() -> Result:
-    import psutil
-
     memory = psutil.virtual_memory()
     now = datetime.now().astimezone()
     machine: Result = {
@@ -58,8 +81,6 @@ def _machine() -> Result:
             "architecture": platform.machine(),
             "cores": psutil.cpu_count(logical=False),
             "threads": psutil.cpu_count(),
-            # Without an interval the first answer is always 0.
-            "used_percent": psutil.cpu_percent(_CPU_SAMPLE_SECONDS),
         },
         "memory": {"total_bytes": memory.total, "available_bytes": memory.available},
         "battery": None,
@@ -100,8 +121,6 @@ async def _disks() -> list[Result]:
 
 
 def _mounts() -> list[str]:
-    import psutil
-
     by_device: dict[str, str] = {}
     for partition in sorted(psutil.disk_partitions(), key=lambda each: len(each.mountpoint)):
         if partition.fstype not in _IMAGE_FILE_SYSTEMS:
@@ -111,8 +130,6 @@ def _mounts() -> list[str]:
 
 
 def _usage(mounts: list[str]) -> list[Result]:
-    import psutil
-
     disks = []
     for mount in mounts:
         with suppress(OSError):
