@@ -93,6 +93,30 @@ async def test_stored_and_live_calls_pass_the_same_filters(file, stored, monkeyp
     assert await read(file, Reader.callers) == ["cli", "mcp:a"]
 
 
+def test_a_block_is_not_read_for_words_that_no_call_has_together(file, stored):
+    stored.write([call(at, f"{'core' if at % 2 else 'docs'}/{at}.py") for at in range(16)])
+    with closing(database.connect_to_read(file)) as connection:
+        sealed = digests.sealed(connection)
+        assert digests.spans_to_read(connection, search("core/ docs/"), sealed) == []
+        assert len(digests.spans_to_read(connection, search("read core/ .py"), sealed)) == 2
+        assert len(digests.spans_to_read(connection, search("docs/ #2#"), sealed)) == 1
+
+
+@pytest.mark.parametrize("most_growth", [0, 100])
+async def test_several_words_find_the_calls_that_have_them_all(
+    file, stored, monkeypatch, most_growth
+):
+    monkeypatch.setattr(digests, "_MOST_GROWTH", most_growth)
+    chance, names = random.Random(2), ["ab", "abc", "bc", "cd", "记", "e\nf"]
+    calls = [call(at, " ".join(chance.sample(names, chance.randrange(4)))) for at in range(60)]
+    stored.write(calls)
+    for texts in itertools.combinations(["read", "ab", "bc", "cd", "记", "f", "#1"], 3):
+        for paths in ((), ("/files/read",)):
+            wanted = Filter((*map(Word, texts[:2]), Word(texts[2], paths)))
+            expected = [each.id for each in reversed(calls) if wanted.matches(each)]
+            assert await found(file, wanted) == expected, wanted
+
+
 async def test_pages_follow_on_and_tallies_add_up(file, stored):
     calls = [call(at, outcome="ok" if at % 5 else "denied") for at in range(30)]
     stored.write(calls)
