@@ -4,7 +4,6 @@ import os
 import re
 from urllib.parse import parse_qs, urlsplit
 
-import pathspec
 from msgspec.structs import replace
 
 from deskgate.config.checks import absolute, check_name
@@ -54,6 +53,8 @@ def resolve(config: Config) -> Config:
 def _folder(folder: Folder, key: Key) -> Folder:
     check_name(key)
     for pattern in folder.hide:
+        import pathspec  # it brings RE2, which takes megabytes
+
         if len(pattern) > _LONGEST_PATTERN:
             message = f"a pattern is over {_LONGEST_PATTERN:,} characters long. Shorten it."
             raise ConfigError(message, (*key, "hide"))
