@@ -4,6 +4,7 @@ import re
 
 from deskgate.config.meaning import resolve
 from deskgate.config.model import Config, Server
+from deskgate.config.mounts import keyring_names_in_use
 from deskgate.config.problems import ConfigError
 from deskgate.errors import DeskgateError
 from deskgate.service import Service
@@ -54,7 +55,7 @@ async def _store(service: Service, server_name: str, token: str) -> str | None:
     if not token:
         return None
     stem = _OWN_TOKEN + re.sub(r"\W+", "-", server_name)[:21]
-    name = free_name(stem, _used_tokens(service.config))
+    name = free_name(stem, keyring_names_in_use(service.config))
     await service.set_token(name, token)
     return name
 
@@ -62,9 +63,5 @@ async def _store(service: Service, server_name: str, token: str) -> str | None:
 async def _drop_if_unused(service: Service, token_name: str | None) -> None:
     """A token that the person named themselves is theirs to remove."""
     is_own = token_name is not None and token_name.startswith(_OWN_TOKEN)
-    if token_name and is_own and token_name not in _used_tokens(service.config):
+    if token_name and is_own and token_name not in keyring_names_in_use(service.config):
         await service.remove_token(token_name)
-
-
-def _used_tokens(config: Config) -> set[str]:
-    return {server.token for server in config.servers.values() if server.token}

@@ -52,3 +52,13 @@ async def test_retry_connects_afresh(home, keyring):
         await eventually(lambda: server.clients)
         await gate.service.retry_server("work")
         assert await eventually(lambda: len(server.registrations) == 2)
+
+
+async def test_a_secret_that_a_mount_names_is_neither_replaced_nor_removed(home, keyring):
+    mount = '[mounts.m]\ncommand = "x"\ncall = "deny"\nenv = {KEY = "${keyring:server-a}"}'
+    async with WatchedHub() as hub, running(home / "app", Ledger().capabilities, mount) as gate:
+        await gate.service.set_token("server-a", "the mount's")
+        await add_server(gate.service, "a", hub.url, "the server's")
+        await remove_server(gate.service, "a")
+        tokens = Tokens(gate.service.locations)
+        assert [await tokens.get(each) for each in await tokens.names()] == ["the mount's"]
