@@ -1982,8 +1982,8 @@ They may read there, and must ask you before each change.</source>
       <translation>命令中有未闭合的引号。</translation>
     </message>
     <message>
-      <source>The command starts at once and runs as you, with no sandbox. Calls to it ask first.</source>
-      <translation>命令会立即启动，以你的身份运行，不受沙箱限制。调用它时会先询问。</translation>
+      <source>The command starts at once and runs as you, with no sandbox.</source>
+      <translation>命令会立即启动，以你的身份运行，不受沙箱限制。</translation>
     </message>
     <message>
       <source>The commands that you import start at once and run as you, with no sandbox. The file is not changed: remove the servers from it yourself, with their secrets.</source>

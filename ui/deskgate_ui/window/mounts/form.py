@@ -110,9 +110,7 @@ class MountDialog(FormDialog):
             self._form.setRowVisible(field, is_local)
         for other in (self.url, self.transport, self.headers, self.ca_file, self.other_user):
             self._form.setRowVisible(other, not is_local)
-        local = tr(
-            "The command starts at once and runs as you, with no sandbox. Calls to it ask first."
-        )
+        local = tr("The command starts at once and runs as you, with no sandbox.")
         remote = tr("If the server has you sign in with a browser, it needs no header.")
         self._caution.say(local if is_local else remote)
         self.show_failure("")
@@ -121,7 +119,7 @@ class MountDialog(FormDialog):
         """With `setText` throughout, since `clear` could be undone."""
         self._is_new = not name
         self.name.setText(name)
-        self.name.setEnabled(self._is_new)
+        self.name.setReadOnly(not self._is_new)
         words = [mount.command, *mount.args] if mount.command else []
         self.command.setText(shlex.join(words))
         self.folder.setText(mount.cwd or "")
