@@ -18,7 +18,8 @@ from tests.support.waiting import eventually
 if sys.platform != "linux":
     pytest.skip("Linux only: no other system has a sandbox", allow_module_level=True)
 
-from deskgate_capabilities.processes import abstract_sockets, bubblewrap, fences, mounts
+from deskgate_capabilities.files.observations import shows_next_change
+from deskgate_capabilities.processes import abstract_sockets, bubblewrap, mounts
 
 CONNECT = (
     "import socket, sys; socket.socket(socket.AF_UNIX).connect(sys.argv[1].replace('@', '\\0'))"
@@ -275,10 +276,9 @@ async def test_new_files_that_run_by_themselves_are_reported(agent):
     assert result["notice"].endswith(": work/.envrc, work/.husky, work/.mcp.json.")
 
 
-async def test_they_are_found_below_directories_that_did_not_change(agent, monkeypatch):
+async def test_they_are_found_below_directories_that_did_not_change(agent):
     write(agent.folder, {"a/b/c/file": "", "tasks/tasks.json": ""})
-    await asyncio.sleep(0.05)
-    monkeypatch.setattr(fences, "_COARSEST_CLOCK_SECONDS", 0.02)
+    await eventually(lambda: shows_next_change((agent.folder / "tasks").stat()))
     line = "cp -p a/b/c/file a/b/c/.envrc; touch -r a a/b/c; mv tasks a/b/c/.vscode"
     notice = (await agent.shell(line))["notice"]
     assert notice.endswith(": work/a/b/c/.envrc, work/a/b/c/.vscode/tasks.json.")

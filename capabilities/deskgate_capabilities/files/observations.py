@@ -44,8 +44,7 @@ class Observations:
             self._entries[directory] = []
             if status := self.status(directory):
                 self._stamps[directory] = _stamp(status)
-                tick = _TICK_SECONDS if status.st_ctime_ns % 10**9 else _COARSEST_TICK_SECONDS
-                self._can_check &= status.st_ctime < time.time() - tick
+                self._can_check &= shows_next_change(status)
                 with suppress(OSError):
                     self._entries[directory] = os.listdir(directory)
         return self._entries[directory]
@@ -65,6 +64,12 @@ class Observations:
     def _target_of(self, path: str) -> str | None:
         self.status(path)
         return self._targets[path]
+
+
+def shows_next_change(status: os.stat_result) -> bool:
+    """False while the last change is so recent that another might get the same time."""
+    tick = _TICK_SECONDS if status.st_ctime_ns % 10**9 else _COARSEST_TICK_SECONDS
+    return status.st_ctime < time.time() - tick
 
 
 def _status(path: str) -> os.stat_result | None:

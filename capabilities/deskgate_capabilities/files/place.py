@@ -5,7 +5,7 @@ import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from deskgate.config.model import Action, Decision
+from deskgate.config.model import DECISIONS, Action, Decision
 from deskgate.gate.effects import Effect, Risk
 from deskgate.gate.endpoint import Context
 from deskgate_capabilities.files.home import Home
@@ -13,8 +13,6 @@ from deskgate_capabilities.files.names import folded, folded_path, shown
 from deskgate_capabilities.files.patterns import Level, compile_patterns
 from deskgate_capabilities.files.roots import Root
 from deskgate_capabilities.files.sensitive import RUNS_BY_ITSELF, SECRETS
-
-STRICTNESS: tuple[Decision, ...] = ("allow", "ask", "deny")
 
 
 class Landmarks:
@@ -84,7 +82,7 @@ class Place:
         if len(effects) == 1:
             return effects[0]
         decide = self.landmarks.context.decide
-        return max(effects, key=lambda effect: STRICTNESS.index(decide(effect).decision))
+        return max(effects, key=lambda effect: DECISIONS.index(decide(effect).decision))
 
     def decision(self, action: Action) -> Decision:
         return self.landmarks.context.decide(self.effect(action)).decision

@@ -2,22 +2,20 @@
 
 import os
 import re
-import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from deskgate.config.model import Action
+from deskgate.config.model import DECISIONS, Action
 from deskgate.locations import Locations
 from deskgate_capabilities.files.guard import Guard, Place
 from deskgate_capabilities.files.hooks import hook_directories
 from deskgate_capabilities.files.links import follow
 from deskgate_capabilities.files.mount_files import mount_files
 from deskgate_capabilities.files.names import is_within, shown
-from deskgate_capabilities.files.place import STRICTNESS
+from deskgate_capabilities.files.observations import shows_next_change
 
 _NAMED_IN_A_NOTICE = 10
-_COARSEST_CLOCK_SECONDS = 2
 IN_A_PACKAGE = re.compile(r"(^|/)(node_modules|site-packages)/")
 
 Stamp = tuple[int, int, int]  # differs once a directory's entries have changed
@@ -166,7 +164,7 @@ def _is_own(guard: Guard, entry: os.DirEntry[str]) -> bool:
 
 
 def _is_stricter(place: Place, root: Place, action: Action) -> bool:
-    return STRICTNESS.index(place.decision(action)) > STRICTNESS.index(root.decision(action))
+    return DECISIONS.index(place.decision(action)) > DECISIONS.index(root.decision(action))
 
 
 def _hold_route(link: str, root: str, fences: Fences) -> str | None:
@@ -227,8 +225,7 @@ def _target(link: str) -> str:
 
 
 def _stamp(directory: os.stat_result) -> Stamp | None:
-    """None when the last change is so recent that another might get the same time."""
-    if directory.st_ctime > time.time() - _COARSEST_CLOCK_SECONDS:
+    if not shows_next_change(directory):
         return None
     return directory.st_ino, directory.st_ctime_ns, directory.st_mtime_ns
 

@@ -6,10 +6,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from deskgate.config.model import Action, Config, Decision, Rule
+from deskgate.config.model import DECISIONS, Action, Config, Decision, Rule, level_of
 from deskgate.gate.effects import JOB, Effect
-
-_STRICTNESS: dict[Decision, int] = {"allow": 0, "ask": 1, "deny": 2}
 
 
 class Verdict(NamedTuple):
@@ -25,7 +23,7 @@ def decide(
     effects = sorted(effects, key=lambda effect: effect.action == "files.read")
     return max(
         (_decide_effect(config, grants, caller, effect) for effect in effects),
-        key=lambda verdict: _STRICTNESS[verdict.decision],
+        key=lambda verdict: DECISIONS.index(verdict.decision),
         default=Verdict("allow", "needs no permission"),
     )
 
@@ -69,7 +67,7 @@ def _level(config: Config, effect: Effect) -> Verdict:
             return Verdict("deny", "no such mount")
         return Verdict(config.mounts[effect.provider].call, f"mounts.{effect.provider}.call")
     if section != "files":
-        return Verdict(getattr(getattr(config, section), setting), effect.action)
+        return Verdict(level_of(config, effect.action), effect.action)
     if effect.folder not in config.folders:
         return Verdict("deny", "no exposed folder")
     level = getattr(config.folders[effect.folder], setting)
