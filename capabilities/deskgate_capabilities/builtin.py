@@ -28,9 +28,10 @@ Pass arguments by name, in the query or the body. As an MCP tool, `/files/read` 
 
 ## Other servers and clients
 
-The person may have mounted MCP servers here: each tool is `POST /mcp/SERVER/TOOL`. Plugins add
-paths too, and browsers, editors and other machines may be connected as clients of their own. Few of
-these are in your tool list, so look before you conclude that something cannot be done.
+The person may have mounted MCP servers here: each tool is `POST /mcp/SERVER/TOOL`, and
+`/mcp/skill.md` says more. Plugins add paths too, and browsers, editors and other machines may be
+connected as clients of their own. Few of these are in your tool list, so look before you conclude
+that something cannot be done.
 
 1. `listPaths` with `search` set to `/mcp/`, or to words such as `create issue`, gives each match
    with its `clientId`, method and schema. `listClients` shows who is connected.
@@ -58,6 +59,7 @@ a GET, repeat it with `cursor` set to `next`. Never repeat a POST for its rest: 
 | not_exposed | The path is outside the exposed folders, or hidden. Ask the person. |
 | conflict | The target changed since you read it. Read it again first. |
 | expired, no_approver | Nobody answered or could be asked, so nothing was done. Say so. |
+| unavailable | This computer lacks something that the call needs. Tell the person what. |
 | paused, busy, offline | Try again later. |
 """
 

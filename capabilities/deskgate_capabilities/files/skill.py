@@ -28,7 +28,8 @@ and answer `not_exposed` like anything outside the folders.
   directories are made.
 - Pass the `version` you read as `if_version`, so that you never overwrite the person's newer work.
 - For `/files/move` and `/files/copy`, `to` is the whole new path, not the directory to put it in.
-- Copy and delete pass over what is hidden, and then have `left_out`. A move takes it along.
+- Copy and delete pass over what is hidden, and then have `left_out`. A move within one
+  exposed folder takes it along.
 - Files that run by themselves later (git hooks, shell profiles, editor tasks) always ask.
 
 ## Undo
