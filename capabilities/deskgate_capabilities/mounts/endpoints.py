@@ -4,8 +4,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
-import msgspec
-
+from deskgate.as_json import indented_json, json_text
 from deskgate.catalog import Method
 from deskgate.config.model import Config
 from deskgate.errors import CallError
@@ -130,7 +129,7 @@ class MountEndpoints:
     async def _plan_prompt(self, name: str, arguments: ForeignArguments, _: Context) -> Plan:
         async def run(connection: "Connection") -> Result:
             texts = {
-                key: value if isinstance(value, str) else msgspec.json.encode(value).decode()
+                key: value if isinstance(value, str) else json_text(value)
                 for key, value in arguments.values.items()
                 if value is not None
             }
@@ -213,7 +212,7 @@ def _rule_name(kind: Kind, name: str) -> str:
 
 def _preview(mount: str, offer: Offer | None, arguments: ForeignArguments) -> Preview:
     """The arguments come first, and the server's words are marked, so none can pose as them."""
-    values = msgspec.json.format(msgspec.json.encode(arguments.values)).decode()
+    values = indented_json(arguments.values)
     parts = [f"Arguments: {values}" if arguments.values else "No arguments."]
     if offer and offer.read_only:
         parts.append(f"{mount} claims that this only reads. Deskgate cannot check that.")

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 import msgspec
 
+from deskgate.as_json import json_size
+
 Json = dict[str, Any]
 Kind = Literal["tool", "prompt"]
 
@@ -43,7 +45,7 @@ def listing_of(
     left_out, room = list(bad), LARGEST_LISTING_BYTES
     for kind, offers in found.items():
         for offer in offers:
-            size = len(msgspec.json.encode(offer))
+            size = json_size(offer)
             if offer.name in kept[kind]:
                 left_out.append(f"{offer.name} (listed twice)")
             elif size > LARGEST_OFFER_BYTES:

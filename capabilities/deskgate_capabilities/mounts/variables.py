@@ -22,8 +22,6 @@ from deskgate.tokens import Tokens
 from deskgate.workers import in_worker
 from deskgate_capabilities.processes.environment import current_login
 
-__all__ = ["MountSettingError", "Secrets", "keyring_names", "resolved"]
-
 _PUBLIC = re.compile(r"PATH|HOME|USER|USERNAME|USERPROFILE|(LOCAL)?APPDATA|TMPDIR|XDG_[A-Z_]+")
 _SHORTEST_SECRET = 6  # of a variable: hiding every "1" or "true" would garble a log
 

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from deskgate import workers
+from deskgate.as_json import indented_json
 from deskgate.config.model import Config
 from deskgate.errors import CallError
 from deskgate.gate.effects import Effect, fingerprint_of
@@ -45,7 +46,7 @@ def _guarded(name: str, endpoint: Endpoint[Any], config: Config) -> Endpoint[Any
             if own.preview:
                 shown: Preview = await _call(own.preview)
                 return shown
-            return Preview("text", msgspec.json.format(msgspec.json.encode(arguments)).decode())
+            return Preview("text", indented_json(arguments))
 
         return replace(
             own,

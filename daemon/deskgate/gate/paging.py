@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from deskgate.as_json import json_size
 from deskgate.errors import CallError
 from deskgate.gate.endpoint import Result
 
@@ -45,7 +46,7 @@ class LongResult(Paged):
         else:
             end, room = start, max_bytes
             while end < len(whole):
-                room -= len(msgspec.json.encode(whole[end])) + 1
+                room -= json_size(whole[end]) + 1
                 if room < 0 and end > start:  # one item always goes, so that paging ends
                     break
                 end += 1

@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from deskgate.as_json import json_text
 from deskgate.errors import DeskgateError
 from deskgate.history import digests
 from deskgate.history.filters import ending_of, kind_of, text_of
@@ -226,5 +227,5 @@ def _row(record: CallRecord) -> list[object]:
         else value
         for value in msgspec.structs.astuple(record)
     ]
-    row[_ARGUMENTS] = msgspec.json.encode(record.arguments).decode()
+    row[_ARGUMENTS] = json_text(record.arguments)
     return [*row, kind_of(record), ending_of(record), text_of(record)]

@@ -9,6 +9,7 @@ import mcp_types as types
 import msgspec
 
 from deskgate import limits
+from deskgate.as_json import json_size
 from deskgate.catalog import Descriptor, Invocation, Method, Progress
 from deskgate.errors import CallError
 from deskgate.gate.arguments import Arguments, about, schema_of
@@ -157,10 +158,10 @@ class Bridge:
                 each = replace(tool, hold_seconds=hold, on_progress=None)
                 try:
                     result = await self._call_one(call, each)
-                    size, (outcome, blocks) = len(msgspec.json.encode(result)), _success(result)
+                    size, (outcome, blocks) = json_size(result), _success(result)
                 except Exception as error:
                     outcome, blocks = _failure(CallError.of(error)), []
-                    size = len(msgspec.json.encode(outcome))
+                    size = json_size(outcome)
             if size > room:
                 outcome, blocks = _failure(_no_room(size)), []
             else:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
+from deskgate.as_json import json_size, json_text
 from deskgate.catalog import Descriptor, paths
 from deskgate.gate import paging
 from deskgate.gate.arguments import CursorArguments, about
@@ -131,7 +132,7 @@ class _Page:
 
     def add(self, entry: Result, member: _Member, index: int) -> bool:
         """Whether it fitted. One entry always does, so that paging ends."""
-        self._room -= _size(entry) + 1
+        self._room -= json_size(entry) + 1
         if self._room < 0 and self._entries:
             self._next = paging.cursor_for(member.key, index)
             return False
@@ -169,10 +170,10 @@ def _iso(when: float) -> str:
 def _client_entry(member: _Member, share: int) -> Result:
     """Whole if it fits its share of the page, and else with as many bare paths as do."""
     info = member.info
-    if is_cut := _size(info) > max(share, _LARGEST_INFO_BYTES):
+    if is_cut := json_size(info) > max(share, _LARGEST_INFO_BYTES):
         info = ClientInfo(info.id, shortened(info.name), shortened(info.description or "") or None)
     entry: Result = {**msgspec.to_builtins(info), "paths": [], **member.presence}
-    room = max(share, _LARGEST_INFO_BYTES // 4) - _size(entry) - 40
+    room = max(share, _LARGEST_INFO_BYTES // 4) - json_size(entry) - 40
     listed = _as_many_as_fit(member.paths, room)
     if len(listed) == len(member.paths) and not is_cut:
         return entry | {"paths": listed}
@@ -183,14 +184,14 @@ def _client_entry(member: _Member, share: int) -> Result:
 
 def _as_many_as_fit(descriptors: Sequence[Descriptor], room: int) -> Sequence[Descriptor]:
     for count, each in enumerate(descriptors):
-        if (room := room - _size(each) - 1) < 0:
+        if (room := room - json_size(each) - 1) < 0:
             return descriptors[:count]
     return descriptors
 
 
 def _path_entry(member: _Member, descriptor: Descriptor, room: int) -> Result:
     entry: Result = {"clientId": member.info.id, "clientName": shortened(member.info.name)}
-    if _size(descriptor) > room:
+    if json_size(descriptor) > room:
         description = shortened(descriptor.description or "") or None
         path = shortened(descriptor.path, 1000)
         descriptor = Descriptor(descriptor.type, path, descriptor.method, description)
@@ -229,13 +230,5 @@ def _missing(words: list[str], values: Sequence[Any]) -> list[str]:
     """The words that occur in none of the values. Both are compared as JSON."""
     if not words:
         return []
-    text = _json([each for each in values if each is not None]).lower()
-    return [word for word in words if _json(word)[1:-1] not in text]
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
-
-
-def _size(value: object) -> int:
-    return len(msgspec.json.encode(value))
+    text = json_text([each for each in values if each is not None]).lower()
+    return [word for word in words if json_text(word)[1:-1] not in text]

@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
 
+from deskgate.as_json import indented_json
 from deskgate.catalog import Auth, Descriptor, Invocation, Method
 from deskgate.errors import CallError, Reason
 from deskgate.gate.arguments import Arguments, given_in, validate
@@ -219,7 +220,7 @@ def _effect_of(client: Client, descriptor: Descriptor) -> Effect:
 
 def _preview(call: ClientCall) -> Preview:
     given = {name: value for name in CONTENTS if (value := getattr(call, name)) is not None}
-    arguments = msgspec.json.format(msgspec.json.encode(given)).decode() if given else ""
+    arguments = indented_json(given) if given else ""
     return Preview("text", f"{call.method} {call.path}\n{arguments}".rstrip())
 
 

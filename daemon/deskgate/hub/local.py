@@ -64,7 +64,7 @@ class LocalDoor:
             writer.close()
 
     async def _mcp_door(self) -> "McpDoor":
-        # The SDK takes 0.6 s and 60 MB to import, which only those who use a host should pay.
+        # The SDK is slow and large to import, which only those who use a host should pay.
         module = await imported("deskgate.hub.mcp_door")
         self._mcp = self._mcp or module.McpDoor(self._service)
         return self._mcp

@@ -8,7 +8,7 @@ import re
 from typing import Any
 from urllib.parse import unquote
 
-import msgspec
+from deskgate.as_json import json_size, json_text
 
 Schema = dict[str, Any]
 
@@ -39,11 +39,11 @@ def normalised(schema: Schema) -> Schema:
         properties = whole.get("properties", {})
         required = whole.get("required", [])
         names = [name for name in properties if _ARGUMENT_NAME.fullmatch(name)]
-        if _size(root := _root(properties, names, required)) <= LARGEST_BYTES:
+        if json_size(root := _root(properties, names, required)) <= LARGEST_BYTES:
             return root
     kept, room = [], LARGEST_BYTES - 200
     for name in sorted(names, key=lambda name: name not in required):
-        if (size := _size({name: properties[name]}) + _size(name)) <= room:
+        if (size := json_size({name: properties[name]}) + json_size(name)) <= room:
             kept.append(name)
             room -= size
     return _root(properties, kept, required)
@@ -71,7 +71,7 @@ class _Rewriter:
         kind = kind or _type_of(flat)
         result: Schema = {"type": kind}
         choices = [each for each in _choices(flat) if _has_type(each, kind)]
-        if choices and kind == "string" and _size(choices) <= 10 * self._longest_description:
+        if choices and kind == "string" and json_size(choices) <= 10 * self._longest_description:
             result["enum"], choices = list(dict.fromkeys(choices)), []
         if description := self._describe(flat, choices):
             result["description"] = description
@@ -79,7 +79,11 @@ class _Rewriter:
             if _is_bound(name, flat.get(name)):
                 result[name] = flat[name]
         default = flat.get("default")
-        if _has_type(default, kind) and kind not in ("array", "object") and _size(default) < 100:
+        if (
+            _has_type(default, kind)
+            and kind not in ("array", "object")
+            and json_size(default) < 100
+        ):
             result["default"] = default
         if kind == "array":
             items = flat.get("items") or flat.get("prefixItems")
@@ -105,7 +109,10 @@ class _Rewriter:
         return members
 
     def _describe(self, flat: Schema, choices: list[Any]) -> str:
-        notes = [_part(flat, "description", str), f"(one of {_json(choices)})" if choices else ""]
+        notes = [
+            _part(flat, "description", str),
+            f"(one of {json_text(choices)})" if choices else "",
+        ]
         notes += [
             f"({name}: {value})"
             for name in ("format", "pattern")
@@ -207,11 +214,3 @@ def _is_bound(name: str, value: Any) -> bool:
 def _part(node: Schema, key: str, kind: type) -> Any:
     """What the keyword holds, or an empty one if that is of the wrong type."""
     return value if isinstance(value := node.get(key), kind) else kind()
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
-
-
-def _size(value: object) -> int:
-    return len(msgspec.json.encode(value))

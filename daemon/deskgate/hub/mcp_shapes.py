@@ -12,6 +12,7 @@ import msgspec
 from pydantic import TypeAdapter, ValidationError
 
 from deskgate import limits
+from deskgate.as_json import json_size, json_text
 from deskgate.catalog import Descriptor
 from deskgate.errors import CallError
 from deskgate.gate.effects import fingerprint_of
@@ -186,11 +187,11 @@ def _block(content: object) -> types.ContentBlock:
 
 
 def _json_block(value: Any) -> types.TextContent:
-    return _text_block(msgspec.json.encode(value).decode())
+    return _text_block(json_text(value))
 
 
 def _text_block(text: str) -> types.TextContent:
     # Escaping can make a character six bytes long.
-    if len(text) * 6 > _ROOM_BYTES and len(msgspec.json.encode(text)) > _ROOM_BYTES:
+    if len(text) * 6 > _ROOM_BYTES and json_size(text) > _ROOM_BYTES:
         raise CallError("too_large", "The result is over 16 MB as JSON. Pass a smaller max_bytes.")
     return types.TextContent(text=text)
