@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from deskgate import __version__
 from deskgate.catalog import Auth, Catalog
+from deskgate.closing import Closing
 from deskgate.config.model import Config, Server
 from deskgate.mdp import ClientInfo, ConnectionEvent, MdpClient
 from deskgate.status import ServerStatus
@@ -37,7 +38,7 @@ class Servers:
         self._default_id = f"deskgate-{socket.gethostname()}{id_suffix}"
         self._on_change = on_change
         self._links: dict[str, _Link] = {}
-        self._closing: set[asyncio.Task[None]] = set()
+        self._closing = Closing()
 
     def statuses(self) -> tuple[ServerStatus, ...]:
         return tuple(link.status for link in self._links.values())
@@ -67,18 +68,14 @@ class Servers:
 
     async def stop(self) -> None:
         self.apply(Config())
-        if self._closing:
-            await asyncio.wait(self._closing)
+        await self._closing.ended()
 
     def _add(self, name: str, server: Server, client_id: str) -> None:
         link = self._links[name] = _Link(name, server, client_id, self._on_change)
-        link.task = asyncio.create_task(link.run(self._catalog, self._tokens, set(self._closing)))
+        link.task = asyncio.create_task(link.run(self._catalog, self._tokens, self._closing))
 
     def _drop(self, name: str) -> None:
-        task = self._links.pop(name).task
-        task.cancel()
-        self._closing.add(task)
-        task.add_done_callback(self._closing.discard)
+        self._closing.cancel(self._links.pop(name).task)
 
 
 class _Link:
@@ -93,10 +90,9 @@ class _Link:
         self.catalog_changed = asyncio.Event()
         self._on_change = on_change
 
-    async def run(self, catalog: Catalog, tokens: Tokens, closing: set[asyncio.Task[None]]) -> None:
+    async def run(self, catalog: Catalog, tokens: Tokens, closing: Closing) -> None:
         # A late goodbye from the connection that this one replaces would unregister both.
-        if closing:
-            await asyncio.wait(closing)
+        await closing.ended()
         server = self.server
         client = MdpClient(
             server.url,

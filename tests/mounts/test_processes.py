@@ -1,6 +1,8 @@
+import gc
 import os
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 from deskgate.tokens import MissingToken, Tokens
@@ -151,3 +153,22 @@ async def test_a_server_gets_its_own_variables_and_no_others(home, monkeypatch):
         assert log_file.stat().st_mode & 0o077 == 0
         await use(app, "say", text="y" * 10_000, times=10)
         await eventually(Path(f"{log_file}.1").exists, "the rotation")
+
+
+async def test_restarts_leave_no_earlier_connection_in_memory(home, monkeypatch):
+    made, make = weakref.WeakSet(), connection.Connection.__init__
+
+    def note(self, *arguments, **named):
+        made.add(self)
+        make(self, *arguments, **named)
+
+    def only_the_latest_is_left():
+        gc.collect()
+        return len(made) == 1
+
+    monkeypatch.setattr(connection.Connection, "__init__", note)
+    async with mounted(home, m=local()) as app:
+        for _ in range(2):
+            app.service.extension(Mounts).retry("m")
+            await reaches(app, "m", "connected")
+        assert await eventually(only_the_latest_is_left)

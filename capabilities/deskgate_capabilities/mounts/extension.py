@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from deskgate.closing import Closing
 from deskgate.config.model import Config
 from deskgate.config.mounts import keyring_names, server_of
 from deskgate.errors import DeskgateError
@@ -28,7 +29,7 @@ class Mounts(Extension):
         self._config = Config()
         self._links: dict[str, Link] = {}
         self._running: dict[str, asyncio.Task[None]] = {}
-        self._closing: dict[asyncio.Task[None], str] = {}
+        self._closing = Closing()
 
     def start(self, tokens: Tokens) -> None:
         self._tokens = tokens
@@ -93,16 +94,14 @@ class Mounts(Extension):
 
     async def stop(self) -> None:
         self.apply(Config())
-        if self._closing:
-            await asyncio.wait(self._closing, timeout=_STOP_SECONDS)
+        await self._closing.ended(seconds=_STOP_SECONDS)
 
     def _restart(self, link: Link) -> None:
         self._cancel(link.name)
-        earlier = [task for task, name in self._closing.items() if name == link.name]
 
         async def run() -> None:
-            if earlier:  # two of one server would fight over its port or its files
-                await asyncio.wait(earlier)
+            # Two of one server would fight over its port or its files.
+            await self._closing.ended(link.name)
             await link.run()
 
         self._running[link.name] = asyncio.create_task(run())
@@ -114,6 +113,4 @@ class Mounts(Extension):
 
     def _cancel(self, name: str) -> None:
         if task := self._running.pop(name, None):
-            task.cancel()
-            self._closing[task] = name
-            task.add_done_callback(self._closing.pop)
+            self._closing.cancel(task, name)

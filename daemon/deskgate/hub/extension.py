@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from deskgate.closing import Closing
 from deskgate.config import model
 from deskgate.errors import DeskgateError
 from deskgate.extension import Extension
@@ -39,7 +40,8 @@ class Hub(Extension):
         self._client_calls = client_calls(self.clients)
         self._address = model.Hub()  # the settings that take a new port
         self._port: Port | None = None
-        self._serving: set[asyncio.Task[None]] = set()
+        self._serving: asyncio.Task[None] | None = None
+        self._closing = Closing()
         self._status = HubStatus()
         self._token_problem: str | None = None
         self._listed: tuple[HubClientStatus, ...] | None = None
@@ -54,9 +56,7 @@ class Hub(Extension):
             self._status = HubStatus("starting" if hub.listen else "off")
             if hub.listen:
                 self._load_tokens()
-                task = asyncio.create_task(self._serve(address, set(self._serving)))
-                self._serving.add(task)
-                task.add_done_callback(self._serving.discard)
+                self._serving = asyncio.create_task(self._serve(address))
         elif self._port:
             self._port.drop_unwelcome()
 
@@ -85,8 +85,7 @@ class Hub(Extension):
 
     async def stop(self) -> None:
         self._close_port()
-        if self._serving:
-            await asyncio.wait(self._serving)
+        await self._closing.ended()
         if self._gathering:
             self._gathering.cancel()
 
@@ -94,13 +93,12 @@ class Hub(Extension):
         if self._port:
             self._port.shut()
             self._port = None
-        for task in self._serving:
-            if not task.cancelling():
-                task.cancel()
+        if self._serving:
+            self._closing.cancel(self._serving)
+            self._serving = None
 
-    async def _serve(self, address: model.Hub, earlier: set[asyncio.Task[None]]) -> None:
-        if earlier:
-            await asyncio.wait(earlier)
+    async def _serve(self, address: model.Hub) -> None:
+        await self._closing.ended()
         await imported("deskgate.hub.port.server")
         from deskgate.hub.port.server import Port
 
