@@ -136,3 +136,19 @@ def test_a_keyring_token_reaches_a_server_that_the_system_trusts(app, desktop, h
         [client] = wait_until(hub.clients, "the client")
         expected = {"mode": "ws", "secure": True, "authSource": "transport+message"}
         assert client["connection"] == expected
+
+
+def test_a_mounted_server_starts_and_answers(app, home, commands):
+    with App(home / "other", bin_folder=commands) as other:
+        other.configure(f'folders.far.path = "{home}/notes"')
+        other.start("--headless")
+        app.configure(f"""
+            [mounts.other]
+            command = "{commands / "deskgate-mcp"}"
+            env.DESKGATE_HOME = "{other.env["DESKGATE_HOME"]}"
+            call = "allow"
+        """)
+        app.start()
+        wait_until(lambda: app.status()["mounts"][0]["state"] == "connected", "the mount")
+        answer = app.call("POST", "/mcp/other/files_folders")["data"]
+        assert json.loads(answer["text"])["folders"][0]["name"] == "far"
