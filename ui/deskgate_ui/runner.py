@@ -13,7 +13,7 @@ from deskgate.hub.local import LocalDoor
 from deskgate.hub.quit_marker import mark_quit
 from deskgate.locations import Locations
 from deskgate.service import Service
-from deskgate.system.memory import reuse_large_blocks
+from deskgate.system.memory import tune_allocator
 from deskgate_capabilities.builtin import builtin_capabilities
 from deskgate_capabilities.mounts.extension import Mounts
 from deskgate_capabilities.plugins import Plugins
@@ -54,7 +54,7 @@ class Runner:
 
     def start(self, frontend: Frontend) -> Service:
         """Returns once the service is up. From then on reach it only through `submit` or `call`."""
-        reuse_large_blocks()
+        tune_allocator()
         self._thread.start()
         return self.submit(self._start(frontend)).result()
 
