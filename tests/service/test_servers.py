@@ -54,7 +54,11 @@ async def test_a_change_syncs_every_server_and_reconnects_only_what_changed(home
     async with WatchedHub() as one, WatchedHub("http") as two, WatchedHub() as three:
         config = servers(one=one, two=two)
         async with running(home, Ledger().capabilities, config) as gate:
-            await eventually(lambda: all("/ledger/read" in paths(each) for each in (one, two)))
+            # A change made while a registration is being confirmed may be sent twice.
+            await eventually(
+                lambda: all(each.state == "connected" for each in gate.service.status().servers)
+            )
+            assert all("/ledger/read" in paths(each) for each in (one, two))
             await gate.configure(config + '[clipboard]\nread = "allow"')
             await gate.configure(config + '[clipboard]\nread = "deny"')
             await eventually(lambda: all("/ledger/read" not in paths(each) for each in (one, two)))
